@@ -23,126 +23,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type Kind int32
-
-const (
-	Kind_KIND_UNSPECIFIED Kind = 0
-	Kind_KIND_BOOL        Kind = 1
-	Kind_KIND_INT8        Kind = 2
-	Kind_KIND_INT16       Kind = 3
-	Kind_KIND_INT32       Kind = 4
-	Kind_KIND_INT64       Kind = 5
-	Kind_KIND_FLOAT64     Kind = 6
-	Kind_KIND_DECIMAL     Kind = 7
-	Kind_KIND_DATE        Kind = 8
-	Kind_KIND_STRING      Kind = 9
-)
-
-// Enum value maps for Kind.
-var (
-	Kind_name = map[int32]string{
-		0: "KIND_UNSPECIFIED",
-		1: "KIND_BOOL",
-		2: "KIND_INT8",
-		3: "KIND_INT16",
-		4: "KIND_INT32",
-		5: "KIND_INT64",
-		6: "KIND_FLOAT64",
-		7: "KIND_DECIMAL",
-		8: "KIND_DATE",
-		9: "KIND_STRING",
-	}
-	Kind_value = map[string]int32{
-		"KIND_UNSPECIFIED": 0,
-		"KIND_BOOL":        1,
-		"KIND_INT8":        2,
-		"KIND_INT16":       3,
-		"KIND_INT32":       4,
-		"KIND_INT64":       5,
-		"KIND_FLOAT64":     6,
-		"KIND_DECIMAL":     7,
-		"KIND_DATE":        8,
-		"KIND_STRING":      9,
-	}
-)
-
-func (x Kind) Enum() *Kind {
-	p := new(Kind)
-	*p = x
-	return p
-}
-
-func (x Kind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[0].Descriptor()
-}
-
-func (Kind) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[0]
-}
-
-func (x Kind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Kind.Descriptor instead.
-func (Kind) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{0}
-}
-
-// What an expression does on overflow or an invalid operand.
-type EvalMode int32
-
-const (
-	EvalMode_EVAL_MODE_LEGACY EvalMode = 0
-	EvalMode_EVAL_MODE_ANSI   EvalMode = 1
-	EvalMode_EVAL_MODE_TRY    EvalMode = 2
-)
-
-// Enum value maps for EvalMode.
-var (
-	EvalMode_name = map[int32]string{
-		0: "EVAL_MODE_LEGACY",
-		1: "EVAL_MODE_ANSI",
-		2: "EVAL_MODE_TRY",
-	}
-	EvalMode_value = map[string]int32{
-		"EVAL_MODE_LEGACY": 0,
-		"EVAL_MODE_ANSI":   1,
-		"EVAL_MODE_TRY":    2,
-	}
-)
-
-func (x EvalMode) Enum() *EvalMode {
-	p := new(EvalMode)
-	*p = x
-	return p
-}
-
-func (x EvalMode) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (EvalMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[1].Descriptor()
-}
-
-func (EvalMode) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[1]
-}
-
-func (x EvalMode) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use EvalMode.Descriptor instead.
-func (EvalMode) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1}
-}
-
 // Which rows a join emits. A probe row and a build row match when their keys are equal, none is
 // NULL, and the condition is true. The comments give the columns that Join.output chooses from.
 type JoinType int32
@@ -208,11 +88,11 @@ func (x JoinType) String() string {
 }
 
 func (JoinType) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[2].Descriptor()
+	return file_plan_proto_enumTypes[0].Descriptor()
 }
 
 func (JoinType) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[2]
+	return &file_plan_proto_enumTypes[0]
 }
 
 func (x JoinType) Number() protoreflect.EnumNumber {
@@ -221,7 +101,7 @@ func (x JoinType) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use JoinType.Descriptor instead.
 func (JoinType) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{2}
+	return file_plan_proto_rawDescGZIP(), []int{0}
 }
 
 type ShuffleWrite_Method int32
@@ -264,11 +144,11 @@ func (x ShuffleWrite_Method) String() string {
 }
 
 func (ShuffleWrite_Method) Descriptor() protoreflect.EnumDescriptor {
-	return file_plan_proto_enumTypes[3].Descriptor()
+	return file_plan_proto_enumTypes[1].Descriptor()
 }
 
 func (ShuffleWrite_Method) Type() protoreflect.EnumType {
-	return &file_plan_proto_enumTypes[3]
+	return &file_plan_proto_enumTypes[1]
 }
 
 func (x ShuffleWrite_Method) Number() protoreflect.EnumNumber {
@@ -277,522 +157,7 @@ func (x ShuffleWrite_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ShuffleWrite_Method.Descriptor instead.
 func (ShuffleWrite_Method) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{9, 0}
-}
-
-type Type struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=bellows.Kind" json:"kind,omitempty"`
-	Precision     int32                  `protobuf:"varint,2,opt,name=precision,proto3" json:"precision,omitempty"`
-	Scale         int32                  `protobuf:"varint,3,opt,name=scale,proto3" json:"scale,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Type) Reset() {
-	*x = Type{}
-	mi := &file_plan_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Type) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Type) ProtoMessage() {}
-
-func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Type.ProtoReflect.Descriptor instead.
-func (*Type) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Type) GetKind() Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return Kind_KIND_UNSPECIFIED
-}
-
-func (x *Type) GetPrecision() int32 {
-	if x != nil {
-		return x.Precision
-	}
-	return 0
-}
-
-func (x *Type) GetScale() int32 {
-	if x != nil {
-		return x.Scale
-	}
-	return 0
-}
-
-// With no field of `value` set, it is NULL.
-type Value struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Type  *Type                  `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
-	// Types that are valid to be assigned to Value:
-	//
-	//	*Value_Integer
-	//	*Value_Real
-	//	*Value_Decimal
-	//	*Value_Text
-	Value         isValue_Value `protobuf_oneof:"value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Value) Reset() {
-	*x = Value{}
-	mi := &file_plan_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Value) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Value) ProtoMessage() {}
-
-func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Value.ProtoReflect.Descriptor instead.
-func (*Value) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Value) GetType() *Type {
-	if x != nil {
-		return x.Type
-	}
-	return nil
-}
-
-func (x *Value) GetValue() isValue_Value {
-	if x != nil {
-		return x.Value
-	}
-	return nil
-}
-
-func (x *Value) GetInteger() int64 {
-	if x != nil {
-		if x, ok := x.Value.(*Value_Integer); ok {
-			return x.Integer
-		}
-	}
-	return 0
-}
-
-func (x *Value) GetReal() float64 {
-	if x != nil {
-		if x, ok := x.Value.(*Value_Real); ok {
-			return x.Real
-		}
-	}
-	return 0
-}
-
-func (x *Value) GetDecimal() []byte {
-	if x != nil {
-		if x, ok := x.Value.(*Value_Decimal); ok {
-			return x.Decimal
-		}
-	}
-	return nil
-}
-
-func (x *Value) GetText() []byte {
-	if x != nil {
-		if x, ok := x.Value.(*Value_Text); ok {
-			return x.Text
-		}
-	}
-	return nil
-}
-
-type isValue_Value interface {
-	isValue_Value()
-}
-
-type Value_Integer struct {
-	// Integers, dates as days since 1970, and booleans as 0 or 1.
-	Integer int64 `protobuf:"zigzag64,2,opt,name=integer,proto3,oneof"`
-}
-
-type Value_Real struct {
-	Real float64 `protobuf:"fixed64,3,opt,name=real,proto3,oneof"`
-}
-
-type Value_Decimal struct {
-	// The unscaled value in two's complement, most significant byte first.
-	Decimal []byte `protobuf:"bytes,4,opt,name=decimal,proto3,oneof"`
-}
-
-type Value_Text struct {
-	Text []byte `protobuf:"bytes,5,opt,name=text,proto3,oneof"`
-}
-
-func (*Value_Integer) isValue_Value() {}
-
-func (*Value_Real) isValue_Value() {}
-
-func (*Value_Decimal) isValue_Value() {}
-
-func (*Value_Text) isValue_Value() {}
-
-type Expr struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Type  *Type                  `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
-	// Types that are valid to be assigned to Node:
-	//
-	//	*Expr_Column
-	//	*Expr_Literal
-	//	*Expr_Call
-	Node          isExpr_Node `protobuf_oneof:"node"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Expr) Reset() {
-	*x = Expr{}
-	mi := &file_plan_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Expr) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Expr) ProtoMessage() {}
-
-func (x *Expr) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Expr.ProtoReflect.Descriptor instead.
-func (*Expr) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Expr) GetType() *Type {
-	if x != nil {
-		return x.Type
-	}
-	return nil
-}
-
-func (x *Expr) GetNode() isExpr_Node {
-	if x != nil {
-		return x.Node
-	}
-	return nil
-}
-
-func (x *Expr) GetColumn() int32 {
-	if x != nil {
-		if x, ok := x.Node.(*Expr_Column); ok {
-			return x.Column
-		}
-	}
-	return 0
-}
-
-func (x *Expr) GetLiteral() *Value {
-	if x != nil {
-		if x, ok := x.Node.(*Expr_Literal); ok {
-			return x.Literal
-		}
-	}
-	return nil
-}
-
-func (x *Expr) GetCall() *Call {
-	if x != nil {
-		if x, ok := x.Node.(*Expr_Call); ok {
-			return x.Call
-		}
-	}
-	return nil
-}
-
-type isExpr_Node interface {
-	isExpr_Node()
-}
-
-type Expr_Column struct {
-	Column int32 `protobuf:"varint,2,opt,name=column,proto3,oneof"`
-}
-
-type Expr_Literal struct {
-	Literal *Value `protobuf:"bytes,3,opt,name=literal,proto3,oneof"`
-}
-
-type Expr_Call struct {
-	Call *Call `protobuf:"bytes,4,opt,name=call,proto3,oneof"`
-}
-
-func (*Expr_Column) isExpr_Node() {}
-
-func (*Expr_Literal) isExpr_Node() {}
-
-func (*Expr_Call) isExpr_Node() {}
-
-// The functions and their arguments are listed in engine/function/doc.go.
-type Call struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Names this call in a Failure.
-	Id            int32    `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Function      string   `protobuf:"bytes,2,opt,name=function,proto3" json:"function,omitempty"`
-	Args          []*Expr  `protobuf:"bytes,3,rep,name=args,proto3" json:"args,omitempty"`
-	Mode          EvalMode `protobuf:"varint,4,opt,name=mode,proto3,enum=bellows.EvalMode" json:"mode,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Call) Reset() {
-	*x = Call{}
-	mi := &file_plan_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Call) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Call) ProtoMessage() {}
-
-func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Call.ProtoReflect.Descriptor instead.
-func (*Call) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Call) GetId() int32 {
-	if x != nil {
-		return x.Id
-	}
-	return 0
-}
-
-func (x *Call) GetFunction() string {
-	if x != nil {
-		return x.Function
-	}
-	return ""
-}
-
-func (x *Call) GetArgs() []*Expr {
-	if x != nil {
-		return x.Args
-	}
-	return nil
-}
-
-func (x *Call) GetMode() EvalMode {
-	if x != nil {
-		return x.Mode
-	}
-	return EvalMode_EVAL_MODE_LEGACY
-}
-
-// An aggregate function whose state is Spark's aggregation buffer. See engine/expr/aggregate.go.
-type AggregateCall struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Id       int32                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Function string                 `protobuf:"bytes,2,opt,name=function,proto3" json:"function,omitempty"`
-	// The arguments are states to merge, not values to add.
-	Merge         bool     `protobuf:"varint,3,opt,name=merge,proto3" json:"merge,omitempty"`
-	Args          []*Expr  `protobuf:"bytes,4,rep,name=args,proto3" json:"args,omitempty"`
-	Filter        *Expr    `protobuf:"bytes,5,opt,name=filter,proto3" json:"filter,omitempty"`
-	Mode          EvalMode `protobuf:"varint,6,opt,name=mode,proto3,enum=bellows.EvalMode" json:"mode,omitempty"`
-	State         []*Type  `protobuf:"bytes,7,rep,name=state,proto3" json:"state,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *AggregateCall) Reset() {
-	*x = AggregateCall{}
-	mi := &file_plan_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *AggregateCall) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*AggregateCall) ProtoMessage() {}
-
-func (x *AggregateCall) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use AggregateCall.ProtoReflect.Descriptor instead.
-func (*AggregateCall) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *AggregateCall) GetId() int32 {
-	if x != nil {
-		return x.Id
-	}
-	return 0
-}
-
-func (x *AggregateCall) GetFunction() string {
-	if x != nil {
-		return x.Function
-	}
-	return ""
-}
-
-func (x *AggregateCall) GetMerge() bool {
-	if x != nil {
-		return x.Merge
-	}
-	return false
-}
-
-func (x *AggregateCall) GetArgs() []*Expr {
-	if x != nil {
-		return x.Args
-	}
-	return nil
-}
-
-func (x *AggregateCall) GetFilter() *Expr {
-	if x != nil {
-		return x.Filter
-	}
-	return nil
-}
-
-func (x *AggregateCall) GetMode() EvalMode {
-	if x != nil {
-		return x.Mode
-	}
-	return EvalMode_EVAL_MODE_LEGACY
-}
-
-func (x *AggregateCall) GetState() []*Type {
-	if x != nil {
-		return x.State
-	}
-	return nil
-}
-
-type SortOrder struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           *Expr                  `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	Descending    bool                   `protobuf:"varint,2,opt,name=descending,proto3" json:"descending,omitempty"`
-	NullsLast     bool                   `protobuf:"varint,3,opt,name=nulls_last,json=nullsLast,proto3" json:"nulls_last,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SortOrder) Reset() {
-	*x = SortOrder{}
-	mi := &file_plan_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SortOrder) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SortOrder) ProtoMessage() {}
-
-func (x *SortOrder) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SortOrder.ProtoReflect.Descriptor instead.
-func (*SortOrder) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *SortOrder) GetKey() *Expr {
-	if x != nil {
-		return x.Key
-	}
-	return nil
-}
-
-func (x *SortOrder) GetDescending() bool {
-	if x != nil {
-		return x.Descending
-	}
-	return false
-}
-
-func (x *SortOrder) GetNullsLast() bool {
-	if x != nil {
-		return x.NullsLast
-	}
-	return false
+	return file_plan_proto_rawDescGZIP(), []int{6, 0}
 }
 
 type Node struct {
@@ -814,6 +179,10 @@ type Node struct {
 	//	*Node_Expand
 	//	*Node_Window
 	//	*Node_WindowGroupLimit
+	//	*Node_OrcScan
+	//	*Node_Write
+	//	*Node_Generate
+	//	*Node_Sample
 	Operator      isNode_Operator `protobuf_oneof:"operator"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -821,7 +190,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_plan_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +202,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_plan_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +215,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{6}
+	return file_plan_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Node) GetId() int32 {
@@ -980,6 +349,42 @@ func (x *Node) GetWindowGroupLimit() *WindowGroupLimit {
 	return nil
 }
 
+func (x *Node) GetOrcScan() *OrcScan {
+	if x != nil {
+		if x, ok := x.Operator.(*Node_OrcScan); ok {
+			return x.OrcScan
+		}
+	}
+	return nil
+}
+
+func (x *Node) GetWrite() *Write {
+	if x != nil {
+		if x, ok := x.Operator.(*Node_Write); ok {
+			return x.Write
+		}
+	}
+	return nil
+}
+
+func (x *Node) GetGenerate() *Generate {
+	if x != nil {
+		if x, ok := x.Operator.(*Node_Generate); ok {
+			return x.Generate
+		}
+	}
+	return nil
+}
+
+func (x *Node) GetSample() *Sample {
+	if x != nil {
+		if x, ok := x.Operator.(*Node_Sample); ok {
+			return x.Sample
+		}
+	}
+	return nil
+}
+
 type isNode_Operator interface {
 	isNode_Operator()
 }
@@ -1036,6 +441,22 @@ type Node_WindowGroupLimit struct {
 	WindowGroupLimit *WindowGroupLimit `protobuf:"bytes,14,opt,name=window_group_limit,json=windowGroupLimit,proto3,oneof"`
 }
 
+type Node_OrcScan struct {
+	OrcScan *OrcScan `protobuf:"bytes,18,opt,name=orc_scan,json=orcScan,proto3,oneof"`
+}
+
+type Node_Write struct {
+	Write *Write `protobuf:"bytes,19,opt,name=write,proto3,oneof"`
+}
+
+type Node_Generate struct {
+	Generate *Generate `protobuf:"bytes,20,opt,name=generate,proto3,oneof"`
+}
+
+type Node_Sample struct {
+	Sample *Sample `protobuf:"bytes,21,opt,name=sample,proto3,oneof"`
+}
+
 func (*Node_Input) isNode_Operator() {}
 
 func (*Node_Scan) isNode_Operator() {}
@@ -1062,6 +483,170 @@ func (*Node_Window) isNode_Operator() {}
 
 func (*Node_WindowGroupLimit) isNode_Operator() {}
 
+func (*Node_OrcScan) isNode_Operator() {}
+
+func (*Node_Write) isNode_Operator() {}
+
+func (*Node_Generate) isNode_Operator() {}
+
+func (*Node_Sample) isNode_Operator() {}
+
+type Write struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Node                  `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Spec          *WriteSpec             `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Write) Reset() {
+	*x = Write{}
+	mi := &file_plan_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Write) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Write) ProtoMessage() {}
+
+func (x *Write) ProtoReflect() protoreflect.Message {
+	mi := &file_plan_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Write.ProtoReflect.Descriptor instead.
+func (*Write) Descriptor() ([]byte, []int) {
+	return file_plan_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Write) GetInput() *Node {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Write) GetSpec() *WriteSpec {
+	if x != nil {
+		return x.Spec
+	}
+	return nil
+}
+
+type Generate struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Node                  `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Spec          *GenerateSpec          `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Generate) Reset() {
+	*x = Generate{}
+	mi := &file_plan_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Generate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Generate) ProtoMessage() {}
+
+func (x *Generate) ProtoReflect() protoreflect.Message {
+	mi := &file_plan_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Generate.ProtoReflect.Descriptor instead.
+func (*Generate) Descriptor() ([]byte, []int) {
+	return file_plan_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Generate) GetInput() *Node {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Generate) GetSpec() *GenerateSpec {
+	if x != nil {
+		return x.Spec
+	}
+	return nil
+}
+
+type Sample struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Node                  `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Spec          *SampleSpec            `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sample) Reset() {
+	*x = Sample{}
+	mi := &file_plan_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sample) ProtoMessage() {}
+
+func (x *Sample) ProtoReflect() protoreflect.Message {
+	mi := &file_plan_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
+func (*Sample) Descriptor() ([]byte, []int) {
+	return file_plan_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Sample) GetInput() *Node {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Sample) GetSpec() *SampleSpec {
+	if x != nil {
+		return x.Spec
+	}
+	return nil
+}
+
 // Batches that the JVM supplies on request. The request names the node's id.
 type Input struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1072,7 +657,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1084,7 +669,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1097,7 +682,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{7}
+	return file_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Input) GetColumns() []*Type {
@@ -1117,7 +702,7 @@ type FrameInput struct {
 
 func (x *FrameInput) Reset() {
 	*x = FrameInput{}
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +714,7 @@ func (x *FrameInput) String() string {
 func (*FrameInput) ProtoMessage() {}
 
 func (x *FrameInput) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +727,7 @@ func (x *FrameInput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameInput.ProtoReflect.Descriptor instead.
 func (*FrameInput) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{8}
+	return file_plan_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *FrameInput) GetColumns() []*Type {
@@ -1167,7 +752,7 @@ type ShuffleWrite struct {
 
 func (x *ShuffleWrite) Reset() {
 	*x = ShuffleWrite{}
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +764,7 @@ func (x *ShuffleWrite) String() string {
 func (*ShuffleWrite) ProtoMessage() {}
 
 func (x *ShuffleWrite) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +777,7 @@ func (x *ShuffleWrite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleWrite.ProtoReflect.Descriptor instead.
 func (*ShuffleWrite) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{9}
+	return file_plan_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ShuffleWrite) GetInput() *Node {
@@ -1230,231 +815,6 @@ func (x *ShuffleWrite) GetBounds() []byte {
 	return nil
 }
 
-// Reads Parquet. Its output is `columns`, then each split's partition values.
-type Scan struct {
-	state            protoimpl.MessageState `protogen:"open.v1"`
-	Columns          []*Column              `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
-	PartitionColumns []*Type                `protobuf:"bytes,2,rep,name=partition_columns,json=partitionColumns,proto3" json:"partition_columns,omitempty"`
-	Splits           []*Split               `protobuf:"bytes,3,rep,name=splits,proto3" json:"splits,omitempty"`
-	// Conditions over `columns` that may skip row groups. They are not applied to rows.
-	Pruning       []*Expr `protobuf:"bytes,4,rep,name=pruning,proto3" json:"pruning,omitempty"`
-	CaseSensitive bool    `protobuf:"varint,5,opt,name=case_sensitive,json=caseSensitive,proto3" json:"case_sensitive,omitempty"`
-	// spark.sql.parquet.datetimeRebaseModeInRead is CORRECTED: dates of unknown writers need no rebasing.
-	CorrectedDates bool `protobuf:"varint,6,opt,name=corrected_dates,json=correctedDates,proto3" json:"corrected_dates,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
-}
-
-func (x *Scan) Reset() {
-	*x = Scan{}
-	mi := &file_plan_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Scan) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Scan) ProtoMessage() {}
-
-func (x *Scan) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Scan.ProtoReflect.Descriptor instead.
-func (*Scan) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *Scan) GetColumns() []*Column {
-	if x != nil {
-		return x.Columns
-	}
-	return nil
-}
-
-func (x *Scan) GetPartitionColumns() []*Type {
-	if x != nil {
-		return x.PartitionColumns
-	}
-	return nil
-}
-
-func (x *Scan) GetSplits() []*Split {
-	if x != nil {
-		return x.Splits
-	}
-	return nil
-}
-
-func (x *Scan) GetPruning() []*Expr {
-	if x != nil {
-		return x.Pruning
-	}
-	return nil
-}
-
-func (x *Scan) GetCaseSensitive() bool {
-	if x != nil {
-		return x.CaseSensitive
-	}
-	return false
-}
-
-func (x *Scan) GetCorrectedDates() bool {
-	if x != nil {
-		return x.CorrectedDates
-	}
-	return false
-}
-
-type Column struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type          *Type                  `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Column) Reset() {
-	*x = Column{}
-	mi := &file_plan_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Column) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Column) ProtoMessage() {}
-
-func (x *Column) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Column.ProtoReflect.Descriptor instead.
-func (*Column) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *Column) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Column) GetType() *Type {
-	if x != nil {
-		return x.Type
-	}
-	return nil
-}
-
-type Split struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The file as Spark names it, for messages.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Where the engine can open it. When empty, the engine sends ReadFile.
-	LocalPath       string   `protobuf:"bytes,2,opt,name=local_path,json=localPath,proto3" json:"local_path,omitempty"`
-	FileSize        int64    `protobuf:"varint,3,opt,name=file_size,json=fileSize,proto3" json:"file_size,omitempty"`
-	Start           int64    `protobuf:"varint,4,opt,name=start,proto3" json:"start,omitempty"`
-	Length          int64    `protobuf:"varint,5,opt,name=length,proto3" json:"length,omitempty"`
-	PartitionValues []*Value `protobuf:"bytes,6,rep,name=partition_values,json=partitionValues,proto3" json:"partition_values,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
-}
-
-func (x *Split) Reset() {
-	*x = Split{}
-	mi := &file_plan_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Split) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Split) ProtoMessage() {}
-
-func (x *Split) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Split.ProtoReflect.Descriptor instead.
-func (*Split) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *Split) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Split) GetLocalPath() string {
-	if x != nil {
-		return x.LocalPath
-	}
-	return ""
-}
-
-func (x *Split) GetFileSize() int64 {
-	if x != nil {
-		return x.FileSize
-	}
-	return 0
-}
-
-func (x *Split) GetStart() int64 {
-	if x != nil {
-		return x.Start
-	}
-	return 0
-}
-
-func (x *Split) GetLength() int64 {
-	if x != nil {
-		return x.Length
-	}
-	return 0
-}
-
-func (x *Split) GetPartitionValues() []*Value {
-	if x != nil {
-		return x.PartitionValues
-	}
-	return nil
-}
-
 type Filter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Input *Node                  `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
@@ -1466,7 +826,7 @@ type Filter struct {
 
 func (x *Filter) Reset() {
 	*x = Filter{}
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1478,7 +838,7 @@ func (x *Filter) String() string {
 func (*Filter) ProtoMessage() {}
 
 func (x *Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1491,7 +851,7 @@ func (x *Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Filter.ProtoReflect.Descriptor instead.
 func (*Filter) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{13}
+	return file_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Filter) GetInput() *Node {
@@ -1518,7 +878,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1530,7 +890,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1543,7 +903,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{14}
+	return file_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Project) GetInput() *Node {
@@ -1573,7 +933,7 @@ type Sort struct {
 
 func (x *Sort) Reset() {
 	*x = Sort{}
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +945,7 @@ func (x *Sort) String() string {
 func (*Sort) ProtoMessage() {}
 
 func (x *Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +958,7 @@ func (x *Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sort.ProtoReflect.Descriptor instead.
 func (*Sort) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{15}
+	return file_plan_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Sort) GetInput() *Node {
@@ -1634,7 +994,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1646,7 +1006,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1659,7 +1019,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{16}
+	return file_plan_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Limit) GetInput() *Node {
@@ -1694,7 +1054,7 @@ type Expand struct {
 
 func (x *Expand) Reset() {
 	*x = Expand{}
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1706,7 +1066,7 @@ func (x *Expand) String() string {
 func (*Expand) ProtoMessage() {}
 
 func (x *Expand) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1719,7 +1079,7 @@ func (x *Expand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expand.ProtoReflect.Descriptor instead.
 func (*Expand) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{17}
+	return file_plan_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Expand) GetInput() *Node {
@@ -1750,7 +1110,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_plan_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1762,7 +1122,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_plan_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +1135,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{18}
+	return file_plan_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Window) GetInput() *Node {
@@ -1828,7 +1188,7 @@ type WindowCall struct {
 
 func (x *WindowCall) Reset() {
 	*x = WindowCall{}
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_plan_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1840,7 +1200,7 @@ func (x *WindowCall) String() string {
 func (*WindowCall) ProtoMessage() {}
 
 func (x *WindowCall) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_plan_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1853,7 +1213,7 @@ func (x *WindowCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowCall.ProtoReflect.Descriptor instead.
 func (*WindowCall) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{19}
+	return file_plan_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WindowCall) GetId() int32 {
@@ -1947,7 +1307,7 @@ type FrameBound struct {
 
 func (x *FrameBound) Reset() {
 	*x = FrameBound{}
-	mi := &file_plan_proto_msgTypes[20]
+	mi := &file_plan_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +1319,7 @@ func (x *FrameBound) String() string {
 func (*FrameBound) ProtoMessage() {}
 
 func (x *FrameBound) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[20]
+	mi := &file_plan_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +1332,7 @@ func (x *FrameBound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameBound.ProtoReflect.Descriptor instead.
 func (*FrameBound) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{20}
+	return file_plan_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FrameBound) GetKind() isFrameBound_Kind {
@@ -2049,7 +1409,7 @@ type WindowGroupLimit struct {
 
 func (x *WindowGroupLimit) Reset() {
 	*x = WindowGroupLimit{}
-	mi := &file_plan_proto_msgTypes[21]
+	mi := &file_plan_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2061,7 +1421,7 @@ func (x *WindowGroupLimit) String() string {
 func (*WindowGroupLimit) ProtoMessage() {}
 
 func (x *WindowGroupLimit) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[21]
+	mi := &file_plan_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2074,7 +1434,7 @@ func (x *WindowGroupLimit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowGroupLimit.ProtoReflect.Descriptor instead.
 func (*WindowGroupLimit) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{21}
+	return file_plan_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WindowGroupLimit) GetInput() *Node {
@@ -2141,7 +1501,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_plan_proto_msgTypes[22]
+	mi := &file_plan_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2153,7 +1513,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[22]
+	mi := &file_plan_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2166,7 +1526,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{22}
+	return file_plan_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Join) GetProbe() *Node {
@@ -2253,7 +1613,7 @@ type Aggregate struct {
 
 func (x *Aggregate) Reset() {
 	*x = Aggregate{}
-	mi := &file_plan_proto_msgTypes[23]
+	mi := &file_plan_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2265,7 +1625,7 @@ func (x *Aggregate) String() string {
 func (*Aggregate) ProtoMessage() {}
 
 func (x *Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[23]
+	mi := &file_plan_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2278,7 +1638,7 @@ func (x *Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate.ProtoReflect.Descriptor instead.
 func (*Aggregate) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{23}
+	return file_plan_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Aggregate) GetInput() *Node {
@@ -2320,7 +1680,7 @@ type ShuffleWrite_Key struct {
 
 func (x *ShuffleWrite_Key) Reset() {
 	*x = ShuffleWrite_Key{}
-	mi := &file_plan_proto_msgTypes[24]
+	mi := &file_plan_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2332,7 +1692,7 @@ func (x *ShuffleWrite_Key) String() string {
 func (*ShuffleWrite_Key) ProtoMessage() {}
 
 func (x *ShuffleWrite_Key) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[24]
+	mi := &file_plan_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2345,7 +1705,7 @@ func (x *ShuffleWrite_Key) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleWrite_Key.ProtoReflect.Descriptor instead.
 func (*ShuffleWrite_Key) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{9, 0}
+	return file_plan_proto_rawDescGZIP(), []int{6, 0}
 }
 
 func (x *ShuffleWrite_Key) GetValue() *Expr {
@@ -2378,7 +1738,7 @@ type Expand_Projection struct {
 
 func (x *Expand_Projection) Reset() {
 	*x = Expand_Projection{}
-	mi := &file_plan_proto_msgTypes[25]
+	mi := &file_plan_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2390,7 +1750,7 @@ func (x *Expand_Projection) String() string {
 func (*Expand_Projection) ProtoMessage() {}
 
 func (x *Expand_Projection) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[25]
+	mi := &file_plan_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2403,7 +1763,7 @@ func (x *Expand_Projection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expand_Projection.ProtoReflect.Descriptor instead.
 func (*Expand_Projection) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{17, 0}
+	return file_plan_proto_rawDescGZIP(), []int{11, 0}
 }
 
 func (x *Expand_Projection) GetColumns() []*Expr {
@@ -2418,44 +1778,9 @@ var File_plan_proto protoreflect.FileDescriptor
 const file_plan_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
-	"plan.proto\x12\abellows\"]\n" +
-	"\x04Type\x12!\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\r.bellows.KindR\x04kind\x12\x1c\n" +
-	"\tprecision\x18\x02 \x01(\x05R\tprecision\x12\x14\n" +
-	"\x05scale\x18\x03 \x01(\x05R\x05scale\"\x97\x01\n" +
-	"\x05Value\x12!\n" +
-	"\x04type\x18\x01 \x01(\v2\r.bellows.TypeR\x04type\x12\x1a\n" +
-	"\ainteger\x18\x02 \x01(\x12H\x00R\ainteger\x12\x14\n" +
-	"\x04real\x18\x03 \x01(\x01H\x00R\x04real\x12\x1a\n" +
-	"\adecimal\x18\x04 \x01(\fH\x00R\adecimal\x12\x14\n" +
-	"\x04text\x18\x05 \x01(\fH\x00R\x04textB\a\n" +
-	"\x05value\"\x9c\x01\n" +
-	"\x04Expr\x12!\n" +
-	"\x04type\x18\x01 \x01(\v2\r.bellows.TypeR\x04type\x12\x18\n" +
-	"\x06column\x18\x02 \x01(\x05H\x00R\x06column\x12*\n" +
-	"\aliteral\x18\x03 \x01(\v2\x0e.bellows.ValueH\x00R\aliteral\x12#\n" +
-	"\x04call\x18\x04 \x01(\v2\r.bellows.CallH\x00R\x04callB\x06\n" +
-	"\x04node\"|\n" +
-	"\x04Call\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x05R\x02id\x12\x1a\n" +
-	"\bfunction\x18\x02 \x01(\tR\bfunction\x12!\n" +
-	"\x04args\x18\x03 \x03(\v2\r.bellows.ExprR\x04args\x12%\n" +
-	"\x04mode\x18\x04 \x01(\x0e2\x11.bellows.EvalModeR\x04mode\"\xe7\x01\n" +
-	"\rAggregateCall\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x05R\x02id\x12\x1a\n" +
-	"\bfunction\x18\x02 \x01(\tR\bfunction\x12\x14\n" +
-	"\x05merge\x18\x03 \x01(\bR\x05merge\x12!\n" +
-	"\x04args\x18\x04 \x03(\v2\r.bellows.ExprR\x04args\x12%\n" +
-	"\x06filter\x18\x05 \x01(\v2\r.bellows.ExprR\x06filter\x12%\n" +
-	"\x04mode\x18\x06 \x01(\x0e2\x11.bellows.EvalModeR\x04mode\x12#\n" +
-	"\x05state\x18\a \x03(\v2\r.bellows.TypeR\x05state\"k\n" +
-	"\tSortOrder\x12\x1f\n" +
-	"\x03key\x18\x01 \x01(\v2\r.bellows.ExprR\x03key\x12\x1e\n" +
-	"\n" +
-	"descending\x18\x02 \x01(\bR\n" +
-	"descending\x12\x1d\n" +
-	"\n" +
-	"nulls_last\x18\x03 \x01(\bR\tnullsLast\"\x85\x05\n" +
+	"plan.proto\x12\abellows\x1a\n" +
+	"expr.proto\x1a\x0egenerate.proto\x1a\torc.proto\x1a\n" +
+	"scan.proto\x1a\vtypes.proto\x1a\vwrite.proto\"\xb8\x06\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12&\n" +
 	"\x05input\x18\x02 \x01(\v2\x0e.bellows.InputH\x00R\x05input\x12#\n" +
@@ -2472,9 +1797,22 @@ const file_plan_proto_rawDesc = "" +
 	"\x05limit\x18\v \x01(\v2\x0e.bellows.LimitH\x00R\x05limit\x12)\n" +
 	"\x06expand\x18\f \x01(\v2\x0f.bellows.ExpandH\x00R\x06expand\x12)\n" +
 	"\x06window\x18\r \x01(\v2\x0f.bellows.WindowH\x00R\x06window\x12I\n" +
-	"\x12window_group_limit\x18\x0e \x01(\v2\x19.bellows.WindowGroupLimitH\x00R\x10windowGroupLimitB\n" +
+	"\x12window_group_limit\x18\x0e \x01(\v2\x19.bellows.WindowGroupLimitH\x00R\x10windowGroupLimit\x12-\n" +
+	"\borc_scan\x18\x12 \x01(\v2\x10.bellows.OrcScanH\x00R\aorcScan\x12&\n" +
+	"\x05write\x18\x13 \x01(\v2\x0e.bellows.WriteH\x00R\x05write\x12/\n" +
+	"\bgenerate\x18\x14 \x01(\v2\x11.bellows.GenerateH\x00R\bgenerate\x12)\n" +
+	"\x06sample\x18\x15 \x01(\v2\x0f.bellows.SampleH\x00R\x06sampleB\n" +
 	"\n" +
-	"\boperator\"0\n" +
+	"\boperator\"T\n" +
+	"\x05Write\x12#\n" +
+	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12&\n" +
+	"\x04spec\x18\x02 \x01(\v2\x12.bellows.WriteSpecR\x04spec\"Z\n" +
+	"\bGenerate\x12#\n" +
+	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12)\n" +
+	"\x04spec\x18\x02 \x01(\v2\x15.bellows.GenerateSpecR\x04spec\"V\n" +
+	"\x06Sample\x12#\n" +
+	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12'\n" +
+	"\x04spec\x18\x02 \x01(\v2\x13.bellows.SampleSpecR\x04spec\"0\n" +
 	"\x05Input\x12'\n" +
 	"\acolumns\x18\x01 \x03(\v2\r.bellows.TypeR\acolumns\"5\n" +
 	"\n" +
@@ -2499,25 +1837,7 @@ const file_plan_proto_rawDesc = "" +
 	"\rMETHOD_SINGLE\x10\x00\x12\x0f\n" +
 	"\vMETHOD_HASH\x10\x01\x12\x10\n" +
 	"\fMETHOD_RANGE\x10\x02\x12\x10\n" +
-	"\fMETHOD_GIVEN\x10\x03\"\x8e\x02\n" +
-	"\x04Scan\x12)\n" +
-	"\acolumns\x18\x01 \x03(\v2\x0f.bellows.ColumnR\acolumns\x12:\n" +
-	"\x11partition_columns\x18\x02 \x03(\v2\r.bellows.TypeR\x10partitionColumns\x12&\n" +
-	"\x06splits\x18\x03 \x03(\v2\x0e.bellows.SplitR\x06splits\x12'\n" +
-	"\apruning\x18\x04 \x03(\v2\r.bellows.ExprR\apruning\x12%\n" +
-	"\x0ecase_sensitive\x18\x05 \x01(\bR\rcaseSensitive\x12'\n" +
-	"\x0fcorrected_dates\x18\x06 \x01(\bR\x0ecorrectedDates\"?\n" +
-	"\x06Column\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
-	"\x04type\x18\x02 \x01(\v2\r.bellows.TypeR\x04type\"\xc0\x01\n" +
-	"\x05Split\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
-	"\n" +
-	"local_path\x18\x02 \x01(\tR\tlocalPath\x12\x1b\n" +
-	"\tfile_size\x18\x03 \x01(\x03R\bfileSize\x12\x14\n" +
-	"\x05start\x18\x04 \x01(\x03R\x05start\x12\x16\n" +
-	"\x06length\x18\x05 \x01(\x03R\x06length\x129\n" +
-	"\x10partition_values\x18\x06 \x03(\v2\x0e.bellows.ValueR\x0fpartitionValues\"Z\n" +
+	"\fMETHOD_GIVEN\x10\x03\"Z\n" +
 	"\x06Filter\x12#\n" +
 	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12+\n" +
 	"\tconjuncts\x18\x02 \x03(\v2\r.bellows.ExprR\tconjuncts\"W\n" +
@@ -2593,25 +1913,7 @@ const file_plan_proto_rawDesc = "" +
 	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12!\n" +
 	"\x04keys\x18\x02 \x03(\v2\r.bellows.ExprR\x04keys\x124\n" +
 	"\tfunctions\x18\x03 \x03(\v2\x16.bellows.AggregateCallR\tfunctions\x12\x18\n" +
-	"\apartial\x18\x04 \x01(\bR\apartial*\xae\x01\n" +
-	"\x04Kind\x12\x14\n" +
-	"\x10KIND_UNSPECIFIED\x10\x00\x12\r\n" +
-	"\tKIND_BOOL\x10\x01\x12\r\n" +
-	"\tKIND_INT8\x10\x02\x12\x0e\n" +
-	"\n" +
-	"KIND_INT16\x10\x03\x12\x0e\n" +
-	"\n" +
-	"KIND_INT32\x10\x04\x12\x0e\n" +
-	"\n" +
-	"KIND_INT64\x10\x05\x12\x10\n" +
-	"\fKIND_FLOAT64\x10\x06\x12\x10\n" +
-	"\fKIND_DECIMAL\x10\a\x12\r\n" +
-	"\tKIND_DATE\x10\b\x12\x0f\n" +
-	"\vKIND_STRING\x10\t*G\n" +
-	"\bEvalMode\x12\x14\n" +
-	"\x10EVAL_MODE_LEGACY\x10\x00\x12\x12\n" +
-	"\x0eEVAL_MODE_ANSI\x10\x01\x12\x11\n" +
-	"\rEVAL_MODE_TRY\x10\x02*\xb4\x02\n" +
+	"\apartial\x18\x04 \x01(\bR\apartial*\xb4\x02\n" +
 	"\bJoinType\x12\x13\n" +
 	"\x0fJOIN_TYPE_INNER\x10\x00\x12\x19\n" +
 	"\x15JOIN_TYPE_PROBE_OUTER\x10\x01\x12\x19\n" +
@@ -2639,117 +1941,111 @@ func file_plan_proto_rawDescGZIP() []byte {
 	return file_plan_proto_rawDescData
 }
 
-var file_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_plan_proto_goTypes = []any{
-	(Kind)(0),                 // 0: bellows.Kind
-	(EvalMode)(0),             // 1: bellows.EvalMode
-	(JoinType)(0),             // 2: bellows.JoinType
-	(ShuffleWrite_Method)(0),  // 3: bellows.ShuffleWrite.Method
-	(*Type)(nil),              // 4: bellows.Type
-	(*Value)(nil),             // 5: bellows.Value
-	(*Expr)(nil),              // 6: bellows.Expr
-	(*Call)(nil),              // 7: bellows.Call
-	(*AggregateCall)(nil),     // 8: bellows.AggregateCall
-	(*SortOrder)(nil),         // 9: bellows.SortOrder
-	(*Node)(nil),              // 10: bellows.Node
-	(*Input)(nil),             // 11: bellows.Input
-	(*FrameInput)(nil),        // 12: bellows.FrameInput
-	(*ShuffleWrite)(nil),      // 13: bellows.ShuffleWrite
-	(*Scan)(nil),              // 14: bellows.Scan
-	(*Column)(nil),            // 15: bellows.Column
-	(*Split)(nil),             // 16: bellows.Split
-	(*Filter)(nil),            // 17: bellows.Filter
-	(*Project)(nil),           // 18: bellows.Project
-	(*Sort)(nil),              // 19: bellows.Sort
-	(*Limit)(nil),             // 20: bellows.Limit
-	(*Expand)(nil),            // 21: bellows.Expand
-	(*Window)(nil),            // 22: bellows.Window
-	(*WindowCall)(nil),        // 23: bellows.WindowCall
-	(*FrameBound)(nil),        // 24: bellows.FrameBound
-	(*WindowGroupLimit)(nil),  // 25: bellows.WindowGroupLimit
-	(*Join)(nil),              // 26: bellows.Join
-	(*Aggregate)(nil),         // 27: bellows.Aggregate
-	(*ShuffleWrite_Key)(nil),  // 28: bellows.ShuffleWrite.Key
-	(*Expand_Projection)(nil), // 29: bellows.Expand.Projection
+	(JoinType)(0),             // 0: bellows.JoinType
+	(ShuffleWrite_Method)(0),  // 1: bellows.ShuffleWrite.Method
+	(*Node)(nil),              // 2: bellows.Node
+	(*Write)(nil),             // 3: bellows.Write
+	(*Generate)(nil),          // 4: bellows.Generate
+	(*Sample)(nil),            // 5: bellows.Sample
+	(*Input)(nil),             // 6: bellows.Input
+	(*FrameInput)(nil),        // 7: bellows.FrameInput
+	(*ShuffleWrite)(nil),      // 8: bellows.ShuffleWrite
+	(*Filter)(nil),            // 9: bellows.Filter
+	(*Project)(nil),           // 10: bellows.Project
+	(*Sort)(nil),              // 11: bellows.Sort
+	(*Limit)(nil),             // 12: bellows.Limit
+	(*Expand)(nil),            // 13: bellows.Expand
+	(*Window)(nil),            // 14: bellows.Window
+	(*WindowCall)(nil),        // 15: bellows.WindowCall
+	(*FrameBound)(nil),        // 16: bellows.FrameBound
+	(*WindowGroupLimit)(nil),  // 17: bellows.WindowGroupLimit
+	(*Join)(nil),              // 18: bellows.Join
+	(*Aggregate)(nil),         // 19: bellows.Aggregate
+	(*ShuffleWrite_Key)(nil),  // 20: bellows.ShuffleWrite.Key
+	(*Expand_Projection)(nil), // 21: bellows.Expand.Projection
+	(*Scan)(nil),              // 22: bellows.Scan
+	(*OrcScan)(nil),           // 23: bellows.OrcScan
+	(*WriteSpec)(nil),         // 24: bellows.WriteSpec
+	(*GenerateSpec)(nil),      // 25: bellows.GenerateSpec
+	(*SampleSpec)(nil),        // 26: bellows.SampleSpec
+	(*Type)(nil),              // 27: bellows.Type
+	(*Expr)(nil),              // 28: bellows.Expr
+	(*SortOrder)(nil),         // 29: bellows.SortOrder
+	(EvalMode)(0),             // 30: bellows.EvalMode
+	(*AggregateCall)(nil),     // 31: bellows.AggregateCall
 }
 var file_plan_proto_depIdxs = []int32{
-	0,  // 0: bellows.Type.kind:type_name -> bellows.Kind
-	4,  // 1: bellows.Value.type:type_name -> bellows.Type
-	4,  // 2: bellows.Expr.type:type_name -> bellows.Type
-	5,  // 3: bellows.Expr.literal:type_name -> bellows.Value
-	7,  // 4: bellows.Expr.call:type_name -> bellows.Call
-	6,  // 5: bellows.Call.args:type_name -> bellows.Expr
-	1,  // 6: bellows.Call.mode:type_name -> bellows.EvalMode
-	6,  // 7: bellows.AggregateCall.args:type_name -> bellows.Expr
-	6,  // 8: bellows.AggregateCall.filter:type_name -> bellows.Expr
-	1,  // 9: bellows.AggregateCall.mode:type_name -> bellows.EvalMode
-	4,  // 10: bellows.AggregateCall.state:type_name -> bellows.Type
-	6,  // 11: bellows.SortOrder.key:type_name -> bellows.Expr
-	11, // 12: bellows.Node.input:type_name -> bellows.Input
-	14, // 13: bellows.Node.scan:type_name -> bellows.Scan
-	17, // 14: bellows.Node.filter:type_name -> bellows.Filter
-	18, // 15: bellows.Node.project:type_name -> bellows.Project
-	27, // 16: bellows.Node.aggregate:type_name -> bellows.Aggregate
-	12, // 17: bellows.Node.frame_input:type_name -> bellows.FrameInput
-	13, // 18: bellows.Node.shuffle_write:type_name -> bellows.ShuffleWrite
-	26, // 19: bellows.Node.join:type_name -> bellows.Join
-	19, // 20: bellows.Node.sort:type_name -> bellows.Sort
-	20, // 21: bellows.Node.limit:type_name -> bellows.Limit
-	21, // 22: bellows.Node.expand:type_name -> bellows.Expand
-	22, // 23: bellows.Node.window:type_name -> bellows.Window
-	25, // 24: bellows.Node.window_group_limit:type_name -> bellows.WindowGroupLimit
-	4,  // 25: bellows.Input.columns:type_name -> bellows.Type
-	4,  // 26: bellows.FrameInput.columns:type_name -> bellows.Type
-	10, // 27: bellows.ShuffleWrite.input:type_name -> bellows.Node
-	3,  // 28: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
-	28, // 29: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
-	15, // 30: bellows.Scan.columns:type_name -> bellows.Column
-	4,  // 31: bellows.Scan.partition_columns:type_name -> bellows.Type
-	16, // 32: bellows.Scan.splits:type_name -> bellows.Split
-	6,  // 33: bellows.Scan.pruning:type_name -> bellows.Expr
-	4,  // 34: bellows.Column.type:type_name -> bellows.Type
-	5,  // 35: bellows.Split.partition_values:type_name -> bellows.Value
-	10, // 36: bellows.Filter.input:type_name -> bellows.Node
-	6,  // 37: bellows.Filter.conjuncts:type_name -> bellows.Expr
-	10, // 38: bellows.Project.input:type_name -> bellows.Node
-	6,  // 39: bellows.Project.columns:type_name -> bellows.Expr
-	10, // 40: bellows.Sort.input:type_name -> bellows.Node
-	9,  // 41: bellows.Sort.orders:type_name -> bellows.SortOrder
-	10, // 42: bellows.Limit.input:type_name -> bellows.Node
-	10, // 43: bellows.Expand.input:type_name -> bellows.Node
-	29, // 44: bellows.Expand.projections:type_name -> bellows.Expand.Projection
-	10, // 45: bellows.Window.input:type_name -> bellows.Node
-	6,  // 46: bellows.Window.partition_keys:type_name -> bellows.Expr
-	6,  // 47: bellows.Window.order_keys:type_name -> bellows.Expr
-	23, // 48: bellows.Window.functions:type_name -> bellows.WindowCall
-	4,  // 49: bellows.WindowCall.output:type_name -> bellows.Type
-	6,  // 50: bellows.WindowCall.argument:type_name -> bellows.Expr
-	6,  // 51: bellows.WindowCall.default_value:type_name -> bellows.Expr
-	1,  // 52: bellows.WindowCall.mode:type_name -> bellows.EvalMode
-	24, // 53: bellows.WindowCall.lower:type_name -> bellows.FrameBound
-	24, // 54: bellows.WindowCall.upper:type_name -> bellows.FrameBound
-	9,  // 55: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
-	6,  // 56: bellows.FrameBound.value:type_name -> bellows.Expr
-	10, // 57: bellows.WindowGroupLimit.input:type_name -> bellows.Node
-	6,  // 58: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
-	6,  // 59: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
-	10, // 60: bellows.Join.probe:type_name -> bellows.Node
-	10, // 61: bellows.Join.build:type_name -> bellows.Node
-	2,  // 62: bellows.Join.type:type_name -> bellows.JoinType
-	6,  // 63: bellows.Join.probe_keys:type_name -> bellows.Expr
-	6,  // 64: bellows.Join.build_keys:type_name -> bellows.Expr
-	6,  // 65: bellows.Join.condition:type_name -> bellows.Expr
-	10, // 66: bellows.Aggregate.input:type_name -> bellows.Node
-	6,  // 67: bellows.Aggregate.keys:type_name -> bellows.Expr
-	8,  // 68: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
-	6,  // 69: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
-	6,  // 70: bellows.Expand.Projection.columns:type_name -> bellows.Expr
-	71, // [71:71] is the sub-list for method output_type
-	71, // [71:71] is the sub-list for method input_type
-	71, // [71:71] is the sub-list for extension type_name
-	71, // [71:71] is the sub-list for extension extendee
-	0,  // [0:71] is the sub-list for field type_name
+	6,  // 0: bellows.Node.input:type_name -> bellows.Input
+	22, // 1: bellows.Node.scan:type_name -> bellows.Scan
+	9,  // 2: bellows.Node.filter:type_name -> bellows.Filter
+	10, // 3: bellows.Node.project:type_name -> bellows.Project
+	19, // 4: bellows.Node.aggregate:type_name -> bellows.Aggregate
+	7,  // 5: bellows.Node.frame_input:type_name -> bellows.FrameInput
+	8,  // 6: bellows.Node.shuffle_write:type_name -> bellows.ShuffleWrite
+	18, // 7: bellows.Node.join:type_name -> bellows.Join
+	11, // 8: bellows.Node.sort:type_name -> bellows.Sort
+	12, // 9: bellows.Node.limit:type_name -> bellows.Limit
+	13, // 10: bellows.Node.expand:type_name -> bellows.Expand
+	14, // 11: bellows.Node.window:type_name -> bellows.Window
+	17, // 12: bellows.Node.window_group_limit:type_name -> bellows.WindowGroupLimit
+	23, // 13: bellows.Node.orc_scan:type_name -> bellows.OrcScan
+	3,  // 14: bellows.Node.write:type_name -> bellows.Write
+	4,  // 15: bellows.Node.generate:type_name -> bellows.Generate
+	5,  // 16: bellows.Node.sample:type_name -> bellows.Sample
+	2,  // 17: bellows.Write.input:type_name -> bellows.Node
+	24, // 18: bellows.Write.spec:type_name -> bellows.WriteSpec
+	2,  // 19: bellows.Generate.input:type_name -> bellows.Node
+	25, // 20: bellows.Generate.spec:type_name -> bellows.GenerateSpec
+	2,  // 21: bellows.Sample.input:type_name -> bellows.Node
+	26, // 22: bellows.Sample.spec:type_name -> bellows.SampleSpec
+	27, // 23: bellows.Input.columns:type_name -> bellows.Type
+	27, // 24: bellows.FrameInput.columns:type_name -> bellows.Type
+	2,  // 25: bellows.ShuffleWrite.input:type_name -> bellows.Node
+	1,  // 26: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
+	20, // 27: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
+	2,  // 28: bellows.Filter.input:type_name -> bellows.Node
+	28, // 29: bellows.Filter.conjuncts:type_name -> bellows.Expr
+	2,  // 30: bellows.Project.input:type_name -> bellows.Node
+	28, // 31: bellows.Project.columns:type_name -> bellows.Expr
+	2,  // 32: bellows.Sort.input:type_name -> bellows.Node
+	29, // 33: bellows.Sort.orders:type_name -> bellows.SortOrder
+	2,  // 34: bellows.Limit.input:type_name -> bellows.Node
+	2,  // 35: bellows.Expand.input:type_name -> bellows.Node
+	21, // 36: bellows.Expand.projections:type_name -> bellows.Expand.Projection
+	2,  // 37: bellows.Window.input:type_name -> bellows.Node
+	28, // 38: bellows.Window.partition_keys:type_name -> bellows.Expr
+	28, // 39: bellows.Window.order_keys:type_name -> bellows.Expr
+	15, // 40: bellows.Window.functions:type_name -> bellows.WindowCall
+	27, // 41: bellows.WindowCall.output:type_name -> bellows.Type
+	28, // 42: bellows.WindowCall.argument:type_name -> bellows.Expr
+	28, // 43: bellows.WindowCall.default_value:type_name -> bellows.Expr
+	30, // 44: bellows.WindowCall.mode:type_name -> bellows.EvalMode
+	16, // 45: bellows.WindowCall.lower:type_name -> bellows.FrameBound
+	16, // 46: bellows.WindowCall.upper:type_name -> bellows.FrameBound
+	29, // 47: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
+	28, // 48: bellows.FrameBound.value:type_name -> bellows.Expr
+	2,  // 49: bellows.WindowGroupLimit.input:type_name -> bellows.Node
+	28, // 50: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
+	28, // 51: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
+	2,  // 52: bellows.Join.probe:type_name -> bellows.Node
+	2,  // 53: bellows.Join.build:type_name -> bellows.Node
+	0,  // 54: bellows.Join.type:type_name -> bellows.JoinType
+	28, // 55: bellows.Join.probe_keys:type_name -> bellows.Expr
+	28, // 56: bellows.Join.build_keys:type_name -> bellows.Expr
+	28, // 57: bellows.Join.condition:type_name -> bellows.Expr
+	2,  // 58: bellows.Aggregate.input:type_name -> bellows.Node
+	28, // 59: bellows.Aggregate.keys:type_name -> bellows.Expr
+	31, // 60: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
+	28, // 61: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
+	28, // 62: bellows.Expand.Projection.columns:type_name -> bellows.Expr
+	63, // [63:63] is the sub-list for method output_type
+	63, // [63:63] is the sub-list for method input_type
+	63, // [63:63] is the sub-list for extension type_name
+	63, // [63:63] is the sub-list for extension extendee
+	0,  // [0:63] is the sub-list for field type_name
 }
 
 func init() { file_plan_proto_init() }
@@ -2757,18 +2053,13 @@ func file_plan_proto_init() {
 	if File_plan_proto != nil {
 		return
 	}
-	file_plan_proto_msgTypes[1].OneofWrappers = []any{
-		(*Value_Integer)(nil),
-		(*Value_Real)(nil),
-		(*Value_Decimal)(nil),
-		(*Value_Text)(nil),
-	}
-	file_plan_proto_msgTypes[2].OneofWrappers = []any{
-		(*Expr_Column)(nil),
-		(*Expr_Literal)(nil),
-		(*Expr_Call)(nil),
-	}
-	file_plan_proto_msgTypes[6].OneofWrappers = []any{
+	file_expr_proto_init()
+	file_generate_proto_init()
+	file_orc_proto_init()
+	file_scan_proto_init()
+	file_types_proto_init()
+	file_write_proto_init()
+	file_plan_proto_msgTypes[0].OneofWrappers = []any{
 		(*Node_Input)(nil),
 		(*Node_Scan)(nil),
 		(*Node_Filter)(nil),
@@ -2782,10 +2073,14 @@ func file_plan_proto_init() {
 		(*Node_Expand)(nil),
 		(*Node_Window)(nil),
 		(*Node_WindowGroupLimit)(nil),
+		(*Node_OrcScan)(nil),
+		(*Node_Write)(nil),
+		(*Node_Generate)(nil),
+		(*Node_Sample)(nil),
 	}
-	file_plan_proto_msgTypes[15].OneofWrappers = []any{}
-	file_plan_proto_msgTypes[16].OneofWrappers = []any{}
-	file_plan_proto_msgTypes[20].OneofWrappers = []any{
+	file_plan_proto_msgTypes[9].OneofWrappers = []any{}
+	file_plan_proto_msgTypes[10].OneofWrappers = []any{}
+	file_plan_proto_msgTypes[14].OneofWrappers = []any{
 		(*FrameBound_Offset)(nil),
 		(*FrameBound_Peers)(nil),
 		(*FrameBound_Value)(nil),
@@ -2795,8 +2090,8 @@ func file_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plan_proto_rawDesc), len(file_plan_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   26,
+			NumEnums:      2,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

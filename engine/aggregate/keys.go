@@ -15,6 +15,9 @@ func sameValue(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	switch a.Type.Kind {
 	case vector.String:
 		return bytes.Equal(a.StringAt(i), b.StringAt(j))
+	case vector.Array, vector.Struct:
+		// Spark has normalized the doubles within.
+		return vector.Compare(a, i, b, j) == 0
 	case vector.Decimal:
 		return a.DecimalAt(i) == b.DecimalAt(j)
 	case vector.Float64:

@@ -124,9 +124,7 @@ func (t *table) findKey(keys []*vector.Vector, row int32, hash uint64) int32 {
 // keyBytes returns the size of the strings in the keys of n groups from first on.
 func (t *table) keyBytes(first, n int) (size int) {
 	for _, key := range t.keys.Batch().Columns {
-		if key.Offsets != nil {
-			size += int(key.Offsets[first+n] - key.Offsets[first])
-		}
+		size += key.VariableBytes(first, first+n)
 	}
 	return size
 }

@@ -64,9 +64,22 @@ func (d *Decoder) Decode(message []byte) (*vector.Batch, error) {
 
 func fromArrow(data arrow.ArrayData, t vector.Type, out *vector.Storage) {
 	n, buffers := data.Len(), data.Buffers()
-	values := buffers[1].Bytes()
+	if n == 0 {
+		out.ResetEmpty(t)
+		return
+	}
+	var values []byte
+	if t.Kind != vector.Struct {
+		values = buffers[1].Bytes()
+	}
 	v := out.Reset(t, n)
+	for i, member := range t.Members() {
+		fromArrow(data.Children()[i], member, out.Child(i))
+	}
 	switch t.Kind {
+	case vector.Struct:
+	case vector.Array:
+		v.Offsets = memory.Cast[int32](values)[:n+1]
 	case vector.Bool:
 		copyBits(v.Bits, values, n)
 	case vector.Int8:
@@ -76,7 +89,11 @@ func fromArrow(data arrow.ArrayData, t vector.Type, out *vector.Storage) {
 	case vector.Int32, vector.Date:
 		v.Int32 = memory.Cast[int32](values)[:n]
 	case vector.Float64:
-		v.Float64 = memory.Cast[float64](values)[:n]
+		if t.Meaning == vector.Float {
+			convert(v.Float64, memory.Cast[float32](values))
+		} else {
+			v.Float64 = memory.Cast[float64](values)[:n]
+		}
 	case vector.String:
 		v.Offsets, v.Bytes = memory.Cast[int32](values)[:n+1], buffers[2].Bytes()
 	default:

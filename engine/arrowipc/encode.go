@@ -32,7 +32,7 @@ func (e *Encoder) Encode(batch *vector.Batch) ([]byte, error) {
 	batch = e.compactor.Compact(batch)
 	arrays := make([]arrow.Array, len(batch.Columns))
 	for i, column := range batch.Columns {
-		arrays[i] = toArrow(e.schema.Field(i).Type, column, e.columns[i])
+		arrays[i] = array.MakeFromData(toArrow(e.schema.Field(i).Type, column, e.columns[i]))
 	}
 	payload, err := ipc.GetRecordBatchPayload(array.NewRecordBatch(e.schema, arrays, int64(batch.Len)))
 	if err != nil {
@@ -43,7 +43,8 @@ func (e *Encoder) Encode(batch *vector.Batch) ([]byte, error) {
 	return e.message.bytes.Slice()[:e.message.length], err
 }
 
-func toArrow(t arrow.DataType, v *vector.Vector, scratch *vector.Storage) arrow.Array {
+func toArrow(t arrow.DataType, v *vector.Vector, scratch *vector.Storage) arrow.ArrayData {
+	var children []arrow.ArrayData
 	var values, text []byte
 	valid := v.Valid
 	switch v.Type.Kind {
@@ -58,7 +59,14 @@ func toArrow(t arrow.DataType, v *vector.Vector, scratch *vector.Storage) arrow.
 	case vector.Int64:
 		values = memory.Cast[byte](v.Int64)
 	case vector.Float64:
-		values = memory.Cast[byte](v.Float64)
+		if values = memory.Cast[byte](v.Float64); v.Type.Meaning == vector.Float {
+			values = memory.Cast[byte](convert(memory.Cast[float32](scratch.Reset(v.Type, v.Len).Float64)[:v.Len], v.Float64))
+		}
+	case vector.Array, vector.Struct:
+		values = memory.Cast[byte](v.Offsets)
+		for i, field := range t.(arrow.NestedType).Fields() {
+			children = append(children, toArrow(field.Type, v.Children[i], scratch.Child(i)))
+		}
 	case vector.Decimal:
 		values, valid = decimalBytes(v, scratch)
 	case vector.String:
@@ -69,10 +77,13 @@ func toArrow(t arrow.DataType, v *vector.Vector, scratch *vector.Storage) arrow.
 	if valid != nil {
 		buffers[0], nulls = arrowmemory.NewBufferBytes(memory.Cast[byte](valid)), v.Len-valid.Count()
 	}
-	if v.Type.Kind == vector.String {
+	switch v.Type.Kind {
+	case vector.String:
 		buffers = append(buffers, arrowmemory.NewBufferBytes(text))
+	case vector.Struct:
+		buffers = buffers[:1]
 	}
-	return array.MakeFromData(array.NewData(t, v.Len, buffers, nil, nulls, 0))
+	return array.NewData(t, v.Len, buffers, children, nulls, 0)
 }
 
 // decimalBytes gives a decimal the width of its type. A sum with too many digits becomes NULL here,

@@ -22,20 +22,33 @@ var arrowTypes = map[vector.Kind]arrow.DataType{
 
 func isWide(t vector.Type) bool { return t.Precision > decimal.MaxNarrowPrecision }
 
-func schemaOf(types []vector.Type) *arrow.Schema {
+func schemaOf(types []vector.Type) *arrow.Schema { return arrow.NewSchema(fieldsOf(types), nil) }
+
+func fieldsOf(types []vector.Type) []arrow.Field {
 	fields := make([]arrow.Field, len(types))
 	for i, t := range types {
-		fields[i] = arrow.Field{Type: arrowTypes[t.Kind], Nullable: true}
-		if isWide(t) {
-			fields[i].Type = &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-		} else if t.Kind == vector.Decimal {
-			fields[i].Type = &arrow.Decimal64Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-		}
+		fields[i] = arrow.Field{Type: arrowType(t), Nullable: true}
 	}
-	return arrow.NewSchema(fields, nil)
+	return fields
 }
 
-func convert[To, From int8 | int16 | int32](to []To, from []From) []To {
+func arrowType(t vector.Type) arrow.DataType {
+	switch {
+	case isWide(t):
+		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+	case t.Kind == vector.Decimal:
+		return &arrow.Decimal64Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+	case t.Meaning == vector.Float:
+		return arrow.PrimitiveTypes.Float32
+	case t.Kind == vector.Array:
+		return arrow.ListOf(arrowType(t.Element()))
+	case t.Kind == vector.Struct:
+		return arrow.StructOf(fieldsOf(t.Members())...)
+	}
+	return arrowTypes[t.Kind]
+}
+
+func convert[To, From int8 | int16 | int32 | float32 | float64](to []To, from []From) []To {
 	for row := range to {
 		to[row] = To(from[row])
 	}

@@ -2,6 +2,8 @@ package device
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"bellows.dev/bellows/engine/device/codegen"
 	"bellows.dev/bellows/engine/device/table"
@@ -44,6 +46,9 @@ func compile(stage Stage) (program []instruction, steps int, reason error) {
 }
 
 func compileSteps(input []vector.Type, steps []Step, first, end int) (instruction, error) {
+	if t, found := foreignType(slices.Concat(input, steps[first].Operation.output(input))); found {
+		return instruction{}, fmt.Errorf("the type %s has no GPU kernel", t)
+	}
 	switch operation := steps[first].Operation.(type) {
 	case *Join:
 		return compileJoin(operation, first)
@@ -60,6 +65,16 @@ func compileSteps(input []vector.Type, steps []Step, first, end int) (instructio
 		}}, nil
 	}
 	return compileRowWise(input, steps, first, end)
+}
+
+// foreignType returns the first of some types that a GPU cannot hold.
+func foreignType(types []vector.Type) (vector.Type, bool) {
+	for _, t := range types {
+		if !codegen.Takes(t) {
+			return t, true
+		}
+	}
+	return vector.Type{}, false
 }
 
 func compileRowWise(input []vector.Type, steps []Step, first, end int) (instruction, error) {

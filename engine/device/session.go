@@ -1,6 +1,7 @@
 package device
 
 import (
+	"fmt"
 	"slices"
 
 	"bellows.dev/bellows/engine/operator"
@@ -55,6 +56,10 @@ func (s *Session) Mode() Mode { return s.mode }
 func (s *Session) Run(stage Stage) (operator.Operator, error) {
 	if s.mode == Off {
 		return s.onCPU(stage.Source.Rows, stage.Steps)
+	}
+	if t, found := foreignType(stage.Source.Types); found && stage.Source.Scan != nil {
+		s.Decline(stage.Source.Metrics, fmt.Errorf("the type %s has no GPU kernel", t))
+		stage.Source.Scan = nil
 	}
 	program, supported, reason := compile(stage)
 	top, err := s.offer(Stage{stage.Source, stage.Steps[:supported]}, program)

@@ -27,7 +27,7 @@ const (
 	LiteralFunction = "literal"
 )
 
-// Expr is a column, a literal, or a call of a function that package function lists.
+// Expr is a column, a literal, or a call of a function that package function defines.
 type Expr struct {
 	Function string
 	Type     vector.Type
@@ -35,8 +35,17 @@ type Expr struct {
 	Literal  vector.Value
 	Args     []*Expr
 	Mode     Mode
-	// ID names a call in a RowError.
+	// ID names Spark's own version of a call, whose operands are the arguments that are not literals.
 	ID int
+	// SameAs is the first ID for which Spark computes the same from the same operands.
+	SameAs  int
+	Lambdas []*Lambda
+}
+
+// Lambda is a function that a call applies. The columns of its body are the parameters, then the call's arguments.
+type Lambda struct {
+	Parameters []vector.Type
+	Body       *Expr
 }
 
 // Column refers to a column of the input.

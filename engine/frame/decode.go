@@ -16,6 +16,7 @@ type Decoder struct {
 	columns []*vector.Storage
 	raw     memory.Buffer[byte]
 	rest    []byte
+	corrupt bool
 	batch   vector.Batch
 }
 
@@ -34,7 +35,7 @@ func (d *Decoder) Decode(frame []byte) (*vector.Batch, error) {
 	if len(frame) < HeaderSize || len(frame) != Size(frame) || little.Uint32(frame[12:]) != checksum(frame) {
 		return nil, ErrCorrupt
 	}
-	d.rest = frame[HeaderSize:]
+	d.rest, d.corrupt = frame[HeaderSize:], false
 	if size := RawSize(frame); size != len(d.rest) {
 		raw := d.raw.Resize(d.account, size)
 		if written, err := lz4.UncompressBlock(d.rest, raw[:size:size]); err != nil || written != size {
@@ -44,9 +45,9 @@ func (d *Decoder) Decode(frame []byte) (*vector.Batch, error) {
 	}
 	d.batch.Len = Rows(frame)
 	for i, column := range d.columns {
-		d.column(d.types[i], column)
+		d.column(d.types[i], d.batch.Len, column)
 	}
-	if len(d.rest) > 0 {
+	if len(d.rest) > 0 || d.corrupt || d.batch.Len == 0 {
 		return nil, ErrCorrupt
 	}
 	return &d.batch, nil
@@ -60,33 +61,55 @@ func (d *Decoder) Free() {
 	}
 }
 
+// take returns nil once the body has proved too short, and the caller's values are then unspecified.
 func (d *Decoder) take(size int) []byte {
+	if d.corrupt = d.corrupt || size < 0 || size > len(d.rest); d.corrupt {
+		return nil
+	}
 	taken := d.rest[:size:len(d.rest)]
 	d.rest = d.rest[size:]
 	return taken
 }
 
-func (d *Decoder) column(t vector.Type, out *vector.Storage) {
-	n, flags := d.batch.Len, d.take(1)[0]
-	if flags&isWide != 0 {
+func (d *Decoder) byte() byte {
+	if taken := d.take(1); !d.corrupt {
+		return taken[0]
+	}
+	return 0
+}
+
+func (d *Decoder) column(t vector.Type, n int, out *vector.Storage) {
+	if n == 0 || d.corrupt {
+		out.ResetEmpty(t)
+		return
+	}
+	flags := d.byte()
+	if flags&isWide != 0 && t.Kind == vector.Decimal {
 		out.ResetWide(t, n)
 	} else {
 		out.Reset(t, n)
 	}
 	if flags&hasNulls != 0 {
-		d.bitmap(out.Validity())
+		d.bitmap(out.Validity(), n)
 	}
 	switch v := out.Vector(); {
 	case t.Kind == vector.Bool:
-		d.bitmap(v.Bits)
+		d.bitmap(v.Bits, n)
+	case t.IsNested():
+		if t.Kind == vector.Array {
+			n = d.offsets(v.Offsets)
+		}
+		for i, member := range t.Members() {
+			d.column(member, n, out.Child(i))
+		}
+	case t.Meaning == vector.Float:
+		for row, value := range memory.Cast[float32](d.take(4 * n)) {
+			v.Float64[row] = float64(value)
+		}
 	case t.Kind == vector.Float64:
 		copy(memory.Cast[byte](v.Float64), d.take(8*n))
 	case t.Kind == vector.String:
-		takeIntegers(d, v.Offsets[1:])
-		for row := range n {
-			v.Offsets[row+1] += v.Offsets[row]
-		}
-		v.Bytes = d.take(int(v.Offsets[n]))
+		v.Bytes = d.take(d.offsets(v.Offsets))
 	case v.Wide != nil:
 		copy(memory.Cast[byte](v.Wide), d.take(16*n))
 		out.Narrow()
@@ -97,16 +120,32 @@ func (d *Decoder) column(t vector.Type, out *vector.Storage) {
 	}
 }
 
-func (d *Decoder) bitmap(into vector.Bitmap) {
-	copy(memory.Cast[byte](into), d.take((d.batch.Len+7)/8))
-	into.Truncate(d.batch.Len)
+// offsets reads lengths, and returns their sum.
+func (d *Decoder) offsets(offsets []int32) int {
+	takeIntegers(d, offsets[1:])
+	var end, signs int32
+	for row, length := range offsets {
+		end += length
+		offsets[row], signs = end, signs|length|end
+	}
+	d.corrupt = d.corrupt || signs < 0
+	return int(end)
+}
+
+func (d *Decoder) bitmap(into vector.Bitmap, n int) {
+	copy(memory.Cast[byte](into), d.take((n+7)/8))
+	into.Truncate(n)
 }
 
 func takeIntegers[T int32 | int64](d *Decoder, values []T) {
-	width := int(d.take(1)[0])
+	width := int(d.byte())
 	least, size := binary.Varint(d.rest)
 	d.take(size)
-	switch stored := d.take(width * len(values)); width {
+	stored := d.take(width * len(values))
+	if d.corrupt {
+		return
+	}
+	switch width {
 	case 0:
 		for row := range values {
 			values[row] = T(least)
@@ -117,8 +156,10 @@ func takeIntegers[T int32 | int64](d *Decoder, values []T) {
 		add(values, memory.Cast[uint16](stored), T(least))
 	case 4:
 		add(values, memory.Cast[uint32](stored), T(least))
-	default:
+	case 8:
 		add(values, memory.Cast[uint64](stored), T(least))
+	default:
+		d.corrupt = true
 	}
 }
 

@@ -98,6 +98,9 @@ func (e *Encoder) finish(rows int) []byte {
 }
 
 func (e *Encoder) column(v *vector.Vector) {
+	if v.Len == 0 {
+		return
+	}
 	flags, bitmapBytes := e.take(1), (v.Len+7)/8
 	if flags[0] = 0; v.Wide != nil {
 		flags[0] = isWide
@@ -109,6 +112,18 @@ func (e *Encoder) column(v *vector.Vector) {
 	switch {
 	case v.Type.Kind == vector.Bool:
 		e.put(memory.Cast[byte](v.Bits)[:bitmapBytes])
+	case v.Type.IsNested():
+		if v.Type.Kind == vector.Array {
+			e.lengthsOf(v)
+		}
+		for _, child := range v.Children {
+			e.column(child)
+		}
+	case v.Type.Meaning == vector.Float:
+		floats := memory.Cast[float32](e.take(4 * v.Len))
+		for row, value := range v.Float64 {
+			floats[row] = float32(value)
+		}
 	case v.Type.Kind == vector.Float64:
 		e.put(memory.Cast[byte](v.Float64))
 	case v.Type.Kind == vector.String:
@@ -123,15 +138,19 @@ func (e *Encoder) column(v *vector.Vector) {
 	}
 }
 
-func (e *Encoder) strings(v *vector.Vector) {
+func (e *Encoder) lengthsOf(v *vector.Vector) {
 	lengths := e.lengths.Resize(e.account, v.Len)
+	kernels.SubtractInt32(v.Offsets[1:v.Len+1], v.Offsets[:v.Len], lengths)
+	e.int32s(lengths, nil)
+}
+
+func (e *Encoder) strings(v *vector.Vector) {
 	if v.Dictionary == nil {
-		kernels.SubtractInt32(v.Offsets[1:v.Len+1], v.Offsets[:v.Len], lengths)
-		e.int32s(lengths, nil)
+		e.lengthsOf(v)
 		e.put(v.Bytes[v.Offsets[0]:v.Offsets[v.Len]])
 		return
 	}
-	offsets, total := v.Dictionary.Offsets, 0
+	lengths, offsets, total := e.lengths.Resize(e.account, v.Len), v.Dictionary.Offsets, 0
 	for row, code := range v.Codes {
 		if lengths[row] = 0; v.IsValid(row) {
 			lengths[row] = offsets[code+1] - offsets[code]

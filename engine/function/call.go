@@ -1,6 +1,7 @@
 package function
 
 import (
+	"iter"
 	"slices"
 
 	"bellows.dev/bellows/engine/expr"
@@ -11,7 +12,11 @@ import (
 // A kernel computes one call on a batch. It may return an argument unchanged.
 type kernel func(c *call) *vector.Vector
 
-const variadic = -1
+const (
+	// variadic is one argument or more.
+	variadic = -1
+	anyArity = -2
+)
 
 // definition is a function. The file that implements it registers it.
 type definition struct {
@@ -28,7 +33,7 @@ type definition struct {
 var definitions = map[string]definition{}
 
 func (d definition) accepts(arguments int) bool {
-	return arguments == d.arity || d.arity == variadic && arguments > 0
+	return arguments == d.arity || d.arity == variadic && arguments > 0 || d.arity == anyArity
 }
 
 func always(*call, int, int) bool { return true }
@@ -62,7 +67,11 @@ type call struct {
 	rows    int
 	out     *vector.Storage
 	account *memory.Account
+	spark   Spark
 
+	// asked marks the rows that Spark computes. It is nil when there are none.
+	asked       vector.Bitmap
+	askedBuffer memory.Buffer[uint64]
 	// failed marks the rows that raise an error. It is nil when there are none.
 	failed       vector.Bitmap
 	failedBuffer memory.Buffer[uint64]
@@ -107,6 +116,17 @@ func (c *call) fail(row int) {
 		clear(c.failed)
 	}
 	c.failed.Set(row)
+}
+
+// validRows yields the rows of the output that are not NULL so far.
+func (c *call) validRows() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for row := range c.rows {
+			if c.out.Vector().IsValid(row) && !yield(row) {
+				return
+			}
+		}
+	}
 }
 
 // validWord returns 64 rows of a vector's validity.

@@ -47,6 +47,12 @@ func (how comparison) compare(x, y *vector.Vector, out vector.Bitmap) {
 	switch kind := x.Type.Kind; {
 	case kind == vector.Bool:
 		how.compareBits(x, y, out)
+	case x.Type.IsNested():
+		for row := range x.Len {
+			if how.holds[vector.Compare(x, row, y, row)+1] {
+				out.Set(row)
+			}
+		}
 	case x.Wide != nil || y.Wide != nil:
 		for row := range x.Len {
 			if how.holds[x.DecimalAt(row).Compare(y.DecimalAt(row))+1] {

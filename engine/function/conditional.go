@@ -9,6 +9,7 @@ import (
 )
 
 func init() {
+	// A condition and its result, any number of times, then the result when none holds.
 	definitions["case_when"] = definition{arity: variadic, bind: bindCaseWhen, reaches: caseWhenReaches}
 	definitions["coalesce"] = definition{arity: variadic, bind: bindCoalesce, reaches: coalesceReaches}
 }
@@ -64,13 +65,20 @@ func coalesceReaches(c *call, arg, row int) bool {
 
 // chooser makes a kernel that takes each row from one argument: the last, unless choose says otherwise.
 func chooser(choose func(c *call, choices []int32)) kernel {
-	var buffer memory.Buffer[int32]
+	var buffer, rowBuffer memory.Buffer[int32]
 	return func(c *call) *vector.Vector {
 		choices := buffer.Resize(c.account, c.rows)
 		for row := range choices {
 			choices[row] = int32(len(c.args) - 1)
 		}
 		choose(c, choices)
+		if c.Type.IsNested() {
+			rows := rowBuffer.Resize(c.account, c.rows)
+			for row := range rows {
+				rows[row] = int32(row)
+			}
+			return c.out.Interleave(c.Type, valuesAmong(c), choices, rows)
+		}
 		copyChosen(c, choices)
 		for row, choice := range choices {
 			if !c.args[choice].IsValid(row) {
@@ -79,6 +87,17 @@ func chooser(choose func(c *call, choices []int32)) kernel {
 		}
 		return c.out.Narrow()
 	}
+}
+
+// valuesAmong returns the arguments, with the last in place of each condition, which is never chosen.
+func valuesAmong(c *call) []*vector.Vector {
+	values := slices.Clone(c.args)
+	for i, value := range values {
+		if !value.Type.IsNested() {
+			values[i] = c.args[len(c.args)-1]
+		}
+	}
+	return values
 }
 
 func copyChosen(c *call, choices []int32) {

@@ -8,7 +8,6 @@ import (
 
 	. "bellows.dev/bellows/engine/enginetest"
 	"bellows.dev/bellows/engine/expr"
-	"bellows.dev/bellows/engine/function"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -17,7 +16,7 @@ func evaluate(t interface{ Cleanup(func()) }, name string, result vector.Type, m
 	for _, arg := range args {
 		call.Args = append(call.Args, expr.Literal(arg))
 	}
-	program := function.NewProgram(NewTask(t, 1<<20).Memory)
+	program := NewTask(t, 1<<20).NewProgram()
 	nodes, err := program.Compile(call)
 	if err != nil {
 		return vector.Value{}, err
@@ -110,7 +109,7 @@ func TestOfTwoEqualCallsTheOneThatSparkReachesIsBlamed(t *testing.T) {
 		call.ID = id
 		return call
 	}
-	program := function.NewProgram(NewTask(t, 1<<20).Memory)
+	program := NewTask(t, 1<<20).NewProgram()
 	nodes, err := program.Compile(expr.Call("case_when", Int32, expr.ANSI, expr.Literal(Of(Bool, false)), remainder(1), remainder(2)))
 	if err != nil {
 		t.Fatal(err)

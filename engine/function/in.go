@@ -12,11 +12,12 @@ import (
 )
 
 func init() {
+	// A value that is not nested, then literals of its type.
 	definitions["in"] = definition{arity: variadic, bind: bindIn, literalTail: true}
 }
 
 func bindIn(e *expr.Expr) kernel {
-	if e.Type.Kind != vector.Bool || !alike(e.Args[0].Type, e.Args...) {
+	if e.Type.Kind != vector.Bool || e.Args[0].Type.IsNested() || !alike(e.Args[0].Type, e.Args...) {
 		return nil
 	}
 	var members []vector.Value

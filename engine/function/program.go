@@ -2,7 +2,6 @@ package function
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"bellows.dev/bellows/engine/expr"
@@ -13,6 +12,7 @@ import (
 // Program evaluates a set of expressions on one batch at a time.
 type Program struct {
 	account *memory.Account
+	spark   Spark
 	shared  map[string]*Node
 	batch   *vector.Batch
 	epoch   uint64
@@ -27,11 +27,12 @@ type Node struct {
 	inputs     []*Node
 	result     *vector.Vector
 	epoch      uint64
+	callback   *callback
 }
 
-// NewProgram returns an empty program that allocates from an account.
-func NewProgram(account *memory.Account) *Program {
-	return &Program{account: account, shared: map[string]*Node{}}
+// NewProgram returns an empty program that allocates from an account. Without Spark, no call may ask for it.
+func NewProgram(account *memory.Account, spark Spark) *Program {
+	return &Program{account: account, spark: spark, shared: map[string]*Node{}}
 }
 
 // Compile adds expressions to the program.
@@ -58,12 +59,10 @@ const longLiteral = 1 << 16
 
 // identity is equal for expressions that compute the same thing.
 func identity(e *expr.Expr, inputs []*Node) string {
-	literal := e.Literal
-	if len(literal.Text) > longLiteral {
+	if len(e.Literal.Text) > longLiteral || len(e.Lambdas) > 0 && e.SameAs == 0 {
 		return fmt.Sprintf("%p", e)
 	}
-	key := fmt.Appendf(nil, "%s %v %d %d %t %d %x %v %q", e.Function, e.Type, e.Mode, e.Column,
-		literal.Null, literal.Int, math.Float64bits(literal.Float), literal.Decimal, literal.Text)
+	key := fmt.Appendf(nil, "%s %v %d %d %d %s", e.Function, e.Type, e.Mode, e.Column, e.SameAs, e.Literal.Identity())
 	for _, input := range inputs {
 		key = fmt.Appendf(key, " %p", input)
 	}
@@ -75,7 +74,7 @@ func (p *Program) newNode(e *expr.Expr, inputs []*Node) (*Node, error) {
 		inputs = inputs[:min(1, len(inputs))]
 	}
 	node := &Node{program: p, inputs: inputs, definition: definitions[e.Function]}
-	node.call = call{Expr: e, account: p.account, out: vector.NewStorage(p.account), args: make([]*vector.Vector, len(inputs))}
+	node.call = call{Expr: e, account: p.account, spark: p.spark, out: vector.NewStorage(p.account), args: make([]*vector.Vector, len(inputs))}
 	switch {
 	case e.Function == expr.ColumnFunction:
 		node.kernel = func(*call) *vector.Vector { return p.batch.Columns[e.Column] }
@@ -90,7 +89,7 @@ func (p *Program) newNode(e *expr.Expr, inputs []*Node) (*Node, error) {
 	return node, nil
 }
 
-// Bind makes a batch the input of the nodes.
+// Bind makes a batch the input of the nodes. Its selection may shrink while they are evaluated.
 func (p *Program) Bind(batch *vector.Batch) {
 	p.batch = batch
 	p.epoch++
@@ -101,7 +100,7 @@ func (n *Node) Evaluate() *vector.Vector {
 	if n.epoch == n.program.epoch {
 		return n.result
 	}
-	n.epoch, n.rows, n.failed = n.program.epoch, n.program.batch.Len, nil
+	n.epoch, n.rows, n.failed, n.asked = n.program.epoch, n.program.batch.Len, nil, nil
 	for i, input := range n.inputs {
 		n.args[i] = input.Evaluate()
 	}
@@ -112,6 +111,9 @@ func (n *Node) Evaluate() *vector.Vector {
 				n.fail(row)
 			}
 		}
+	}
+	if n.asked != nil {
+		n.result = n.askSpark()
 	}
 	return n.result
 }
@@ -141,8 +143,8 @@ func (n *Node) blame(source *expr.Expr, row int) error {
 		}
 	}
 	failure := &expr.RowError{ID: source.ID, Function: n.Function}
-	for _, arg := range n.args {
-		failure.Operands = append(failure.Operands, arg.Value(row))
+	for _, operand := range n.operands() {
+		failure.Operands = append(failure.Operands, operand.Value(row))
 	}
 	return failure
 }

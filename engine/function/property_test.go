@@ -9,7 +9,6 @@ import (
 
 	. "bellows.dev/bellows/engine/enginetest"
 	"bellows.dev/bellows/engine/expr"
-	"bellows.dev/bellows/engine/function"
 	"bellows.dev/bellows/engine/vector"
 	"bellows.dev/bellows/kernels"
 )
@@ -114,7 +113,7 @@ func checkExpression(r *rapid.T, resultType vector.Type) {
 	e := g.expression(resultType, pick(g, 1, 2, 3))
 	rows := Rows(r, g.columns, g.small, 70)
 	task := NewTask(r, 64<<20)
-	program := function.NewProgram(task.Memory)
+	program := task.NewProgram()
 	nodes, err := program.Compile(e)
 	if err != nil {
 		r.Fatal(err)

@@ -8,7 +8,6 @@ import (
 
 	. "bellows.dev/bellows/engine/enginetest"
 	"bellows.dev/bellows/engine/expr"
-	"bellows.dev/bellows/engine/function"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -32,7 +31,7 @@ func TestStringFunctionsGiveInEveryLayoutWhatTheyGiveForOneRow(t *testing.T) {
 		Check(t, func(r *rapid.T) {
 			types, task := []vector.Type{String}, NewTask(r, 1<<24)
 			source := NewSource(task, Layouts(r), types, Rows(r, types, true, 40))
-			program := function.NewProgram(task.Memory)
+			program := task.NewProgram()
 			nodes, err := program.Compile(call)
 			if err != nil {
 				r.Fatal(err)

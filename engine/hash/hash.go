@@ -29,7 +29,16 @@ func XXHash64(columns []*vector.Vector, seed int64, hashes []int64) {
 	xxHash64.rows(columns, seed, hashes)
 }
 
-func (a algorithm[H]) rows(columns []*vector.Vector, seed H, hashes []H) {
+// hasher has room for the values that are converted before they are hashed.
+type hasher[H int32 | int64] struct {
+	algorithm[H]
+	int32   [1]int32
+	int64   [1]int64
+	decimal [16]byte
+}
+
+func (of algorithm[H]) rows(columns []*vector.Vector, seed H, hashes []H) {
+	a := &hasher[H]{algorithm: of}
 	for row := range hashes {
 		hashes[row] = seed
 	}
@@ -54,7 +63,7 @@ func (a algorithm[H]) rows(columns []*vector.Vector, seed H, hashes []H) {
 }
 
 // run hashes len(hashes) rows from first on.
-func (a algorithm[H]) run(v *vector.Vector, first int, hashes []H) {
+func (a *hasher[H]) run(v *vector.Vector, first int, hashes []H) {
 	end := first + len(hashes)
 	switch {
 	case v.Type.Kind == vector.String:
@@ -62,27 +71,56 @@ func (a algorithm[H]) run(v *vector.Vector, first int, hashes []H) {
 			hashes[i] = a.bytes(v.StringAt(first+i), hashes[i])
 		}
 	case v.Type.Precision > decimal.MaxNarrowPrecision:
-		space := make([]byte, 16)
 		for i := range hashes {
-			hashes[i] = a.bytes(javaBytes(v.DecimalAt(first+i), space), hashes[i])
+			hashes[i] = a.bytes(javaBytes(v.DecimalAt(first+i), a.decimal[:]), hashes[i])
 		}
 	case v.Int32 != nil:
 		a.int32s(v.Int32[first:end], hashes)
 	case v.Int64 != nil:
 		a.int64s(v.Int64[first:end], hashes)
-	case v.Type.Kind == vector.Bool:
-		value := make([]int32, 1)
+	case v.Type.IsNested():
 		for i := range hashes {
-			value[0] = int32(v.IntAt(first + i))
-			a.int32s(value, hashes[i:i+1])
+			a.members(v, first+i, hashes[i:i+1])
+		}
+	case v.Type.Kind == vector.Bool || v.Type.Meaning == vector.Float:
+		for i := range hashes {
+			a.int32[0] = intBits(v, first+i)
+			a.int32s(a.int32[:], hashes[i:i+1])
 		}
 	default:
-		value := make([]int64, 1)
 		for i := range hashes {
-			value[0] = longBits(v, first+i)
-			a.int64s(value, hashes[i:i+1])
+			a.int64[0] = longBits(v, first+i)
+			a.int64s(a.int64[:], hashes[i:i+1])
 		}
 	}
+}
+
+// members hashes a row's elements or fields one after another into its one hash.
+func (a *hasher[H]) members(v *vector.Vector, row int, hash []H) {
+	start, end := row, row+1
+	if v.Type.Kind == vector.Array {
+		start, end = v.Span(row)
+	}
+	for at := start; at < end; at++ {
+		for _, member := range v.Children {
+			if member.IsValid(at) {
+				a.run(member, at, hash)
+			}
+		}
+	}
+}
+
+func intBits(v *vector.Vector, row int) int32 {
+	const javaNaN = 0x7fc00000
+	switch {
+	case v.Float64 == nil:
+		return int32(v.IntAt(row))
+	case v.Float64[row] == 0:
+		return 0
+	case math.IsNaN(v.Float64[row]):
+		return javaNaN
+	}
+	return int32(math.Float32bits(float32(v.Float64[row])))
 }
 
 func longBits(v *vector.Vector, row int) int64 {

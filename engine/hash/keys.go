@@ -89,13 +89,35 @@ func foldStrings(v *vector.Vector, out []uint64) {
 
 func wordAt(v *vector.Vector, row int) uint64 {
 	switch {
+	case v.Type.IsNested():
+		return membersWord(v, row)
+	case v.Type.Kind == vector.String:
+		return xxh3.Hash(v.StringAt(row))
 	case v.Wide != nil:
 		value := v.Wide[row]
 		return value.Lo ^ uint64(value.Hi-int64(value.Lo)>>63)*0xff51afd7ed558ccd
+	case v.Type.Kind == vector.Decimal:
+		return uint64(v.Int64[row])
 	case v.Float64 == nil:
 		return uint64(v.IntAt(row))
 	case v.Float64[row] == 0 || math.IsNaN(v.Float64[row]):
 		return 0
 	}
 	return math.Float64bits(v.Float64[row])
+}
+
+func membersWord(v *vector.Vector, row int) (word uint64) {
+	start, end := row, row+1
+	if v.Type.Kind == vector.Array {
+		start, end = v.Span(row)
+	}
+	for at := start; at < end; at++ {
+		for _, member := range v.Children {
+			if member.IsValid(at) {
+				word ^= wordAt(member, at)
+			}
+			word = fold(word)
+		}
+	}
+	return word
 }

@@ -22,11 +22,11 @@ type condition struct {
 	indexes  memory.Buffer[int32]
 }
 
-func newCondition(account *memory.Account, spec *Spec) (*condition, error) {
+func newCondition(account *memory.Account, spark function.Spark, spec *Spec) (*condition, error) {
 	if spec.Condition.Type.Kind != vector.Bool {
 		return nil, fmt.Errorf("a join's condition is a %v", spec.Condition.Type)
 	}
-	c := &condition{account: account, spec: spec, program: function.NewProgram(account), storages: map[int]*vector.Storage{}}
+	c := &condition{account: account, spec: spec, program: function.NewProgram(account, spark), storages: map[int]*vector.Storage{}}
 	c.batch.Columns = make([]*vector.Vector, len(spec.ConditionColumns))
 	c.findColumns(spec.Condition)
 	nodes, err := c.program.Compile(spec.Condition)

@@ -63,7 +63,7 @@ func newHashJoin(task *operator.Task, spec *Spec, options Options, metrics opera
 	j = &hashJoin{task: task, metrics: metrics, spec: spec, options: options, table: newTable(task.Memory, spec.Build)}
 	j.tuning.NewestFirst = len(spec.Build.Keys) > 0
 	j.build = keyedRows{account: task.Memory, keys: spec.requiredKeys()}
-	j.prober, err = newProber(task.Memory, spec, task.BatchRows, task.Check)
+	j.prober, err = newProber(task, spec)
 	task.OnClose(j.finish)
 	return j, err
 }

@@ -50,15 +50,10 @@ func oneIf(condition bool) int {
 }
 
 func equalAt(a *vector.Vector, i int, b *vector.Vector, j int) bool {
-	switch a.Type.Kind {
-	case vector.String:
+	if a.Type.Kind == vector.String {
 		return bytes.Equal(a.StringAt(i), b.StringAt(j))
-	case vector.Decimal:
-		return a.DecimalAt(i) == b.DecimalAt(j)
-	case vector.Float64:
-		return vector.CompareFloats(a.Float64[i], b.Float64[j]) == 0
 	}
-	return a.IntAt(i) == b.IntAt(j)
+	return vector.Compare(a, i, b, j) == 0
 }
 
 // keepUnmatched drops, in place, the pairs whose build row has a match already.

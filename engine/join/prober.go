@@ -2,6 +2,7 @@ package join
 
 import (
 	"bellows.dev/bellows/engine/memory"
+	"bellows.dev/bellows/engine/operator"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -39,11 +40,10 @@ type prober struct {
 	pairs, lone        memory.Buffer[int32]
 }
 
-// newProber returns a prober that allocates from an account, and calls check during long work.
-func newProber(account *memory.Account, spec *Spec, batchRows int, check func() error) (p *prober, err error) {
-	p = &prober{account: account, spec: spec, batchRows: batchRows, check: check, output: newOutput(account, spec)}
+func newProber(task *operator.Task, spec *Spec) (p *prober, err error) {
+	p = &prober{account: task.Memory, spec: spec, batchRows: task.BatchRows, check: task.Check, output: newOutput(task.Memory, spec)}
 	if spec.Condition != nil {
-		p.condition, err = newCondition(account, spec)
+		p.condition, err = newCondition(task.Memory, task.Spark, spec)
 	}
 	return p, err
 }

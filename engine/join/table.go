@@ -112,16 +112,16 @@ func (t *buildTable) keyedRows(buffer *memory.Buffer[int32]) []int32 {
 	return rows[:kernels.SelectIndexes(keyed, rows)]
 }
 
-// longestString bounds the length of a vector's strings, and is zero for other types.
+// longestString bounds the length of a vector's strings or nested values, and is zero for other types.
 func longestString(v *vector.Vector) (longest int) {
-	if v.Type.Kind != vector.String {
+	if v.Type.Kind != vector.String && !v.Type.IsNested() {
 		return 0
 	}
 	if v.Dictionary != nil && v.Dictionary.Len <= v.Len {
 		v = &v.Dictionary.Vector
 	}
 	for row := range v.Len {
-		longest = max(longest, len(v.StringAt(row)))
+		longest = max(longest, v.VariableBytes(row, row+1))
 	}
 	return longest
 }

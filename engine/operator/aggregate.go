@@ -66,7 +66,7 @@ func NewAggregate(task *Task, input Operator, aggregation expr.Aggregation, metr
 }
 
 func compileAggregation(task *Task, aggregation expr.Aggregation) (*aggregateInput, error) {
-	input := &aggregateInput{program: function.NewProgram(task.Memory), functions: aggregation.Functions}
+	input := &aggregateInput{program: task.NewProgram(), functions: aggregation.Functions}
 	var err error
 	if input.keys, err = input.program.Compile(aggregation.Keys...); err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ type expand struct {
 // NewExpand emits each batch once for each projection. That copies nothing, but it orders the rows
 // of different projections otherwise than Spark does, and an error drops the whole of its batch.
 func NewExpand(task *Task, input Operator, projections [][]*expr.Expr) (Operator, error) {
-	e := &expand{input: input, program: function.NewProgram(task.Memory)}
+	e := &expand{input: input, program: task.NewProgram()}
 	for _, projection := range projections {
 		nodes, err := e.program.Compile(projection...)
 		if err != nil {

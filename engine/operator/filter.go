@@ -20,7 +20,7 @@ type filter struct {
 // NewFilter keeps the rows on which every conjunct is true. A row that one rejects raises no error in the next.
 func NewFilter(task *Task, input Operator, conjuncts []*expr.Expr) (Operator, error) {
 	f := &filter{
-		input: input, program: function.NewProgram(task.Memory),
+		input: input, program: task.NewProgram(),
 		rows: liveRows{account: task.Memory}, compactor: vector.NewCompactor(task.Memory),
 	}
 	for _, conjunct := range conjuncts {
@@ -56,8 +56,9 @@ func (f *filter) Next() (*vector.Batch, error) {
 }
 
 func (f *filter) apply(batch *vector.Batch) int {
-	f.program.Bind(batch)
 	f.rows.start(batch)
+	// Spark is asked about a row only if the conjuncts before have kept it.
+	f.program.Bind(&vector.Batch{Len: batch.Len, Columns: batch.Columns, Selection: f.rows.live})
 	for _, conjunct := range f.conjuncts {
 		result := f.rows.evaluate(conjunct, f.rows.live)
 		f.rows.live.And(result.Bits)

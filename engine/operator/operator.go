@@ -4,6 +4,7 @@ package operator
 import (
 	"errors"
 
+	"bellows.dev/bellows/engine/function"
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
 )
@@ -26,6 +27,8 @@ type Task struct {
 	SpillDirectories []string
 	// Cancelled is polled once a batch by operators that read or compute without an input. It may be nil.
 	Cancelled func() bool
+	// Spark evaluates expressions in the JVM. It may be nil.
+	Spark function.Spark
 
 	cleanups []func()
 }
@@ -37,6 +40,9 @@ func (t *Task) Check() error {
 	}
 	return nil
 }
+
+// NewProgram returns an empty program for the task's expressions.
+func (t *Task) NewProgram() *function.Program { return function.NewProgram(t.Memory, t.Spark) }
 
 // OnClose registers the release of something other than the account's memory.
 func (t *Task) OnClose(cleanup func()) { t.cleanups = append(t.cleanups, cleanup) }

@@ -16,7 +16,7 @@ type project struct {
 
 // NewProject computes columns from each row of its input.
 func NewProject(task *Task, input Operator, columns []*expr.Expr) (Operator, error) {
-	p := &project{input: input, program: function.NewProgram(task.Memory), rows: liveRows{account: task.Memory}}
+	p := &project{input: input, program: task.NewProgram(), rows: liveRows{account: task.Memory}}
 	var err error
 	p.columns, err = p.program.Compile(columns...)
 	return p, err

@@ -1,11 +1,10 @@
 package plan
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
-	"bellows.dev/bellows/engine/decimal"
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/vector"
 	pb "bellows.dev/bellows/proto"
@@ -20,44 +19,6 @@ func each[From, To any](from []From, convert func(From) (To, error)) ([]To, erro
 		}
 	}
 	return to, nil
-}
-
-func typeOf(t *pb.Type) (vector.Type, error) {
-	switch kind := t.GetKind(); {
-	case kind < pb.Kind_KIND_BOOL || kind > pb.Kind_KIND_STRING:
-		return vector.Type{}, fmt.Errorf("the type %v is unknown", kind)
-	case kind != pb.Kind_KIND_DECIMAL:
-		return vector.Type{Kind: vector.Kind(kind)}, nil
-	case t.Precision < 1 || t.Precision > decimal.MaxPrecision || t.Scale < 0 || t.Scale > t.Precision:
-		return vector.Type{}, fmt.Errorf("decimal(%d,%d) is out of range", t.Precision, t.Scale)
-	}
-	return vector.Type{Kind: vector.Decimal, Precision: int(t.Precision), Scale: int(t.Scale)}, nil
-}
-
-func valueOf(v *pb.Value) (vector.Value, error) {
-	t, err := typeOf(v.GetType())
-	return vector.Value{
-		Type: t, Null: v.GetValue() == nil, Int: v.GetInteger(), Float: v.GetReal(),
-		Decimal: decimal.FromBigEndian(v.GetDecimal()), Text: string(v.GetText()),
-	}, err
-}
-
-// EncodeValue returns a value as the protocol carries it.
-func EncodeValue(v vector.Value) *pb.Value {
-	encoded := &pb.Value{Type: &pb.Type{Kind: pb.Kind(v.Type.Kind), Precision: int32(v.Type.Precision), Scale: int32(v.Type.Scale)}}
-	switch {
-	case v.Null:
-	case v.Type.Kind == vector.Float64:
-		encoded.Value = &pb.Value_Real{Real: v.Float}
-	case v.Type.Kind == vector.String:
-		encoded.Value = &pb.Value_Text{Text: []byte(v.Text)}
-	case v.Type.Kind == vector.Decimal:
-		high := binary.BigEndian.AppendUint64(nil, uint64(v.Decimal.Hi))
-		encoded.Value = &pb.Value_Decimal{Decimal: binary.BigEndian.AppendUint64(high, v.Decimal.Lo)}
-	default:
-		encoded.Value = &pb.Value_Integer{Integer: v.Int}
-	}
-	return encoded
 }
 
 // scope is the types of the columns that an expression can refer to.
@@ -79,11 +40,24 @@ func (s scope) expr(e *pb.Expr) (*expr.Expr, error) {
 		return expr.Literal(value), err
 	case *pb.Expr_Call:
 		args, err := each(node.Call.Args, s.expr)
+		if err != nil {
+			return nil, err
+		}
 		call := expr.Call(node.Call.Function, t, expr.Mode(node.Call.Mode), args...)
-		call.ID = int(node.Call.Id)
+		call.ID, call.SameAs = int(node.Call.Id), int(node.Call.SameAs)
+		call.Lambdas, err = each(node.Call.Lambdas, scope(expr.Types(args)).lambda)
 		return call, err
 	}
 	return nil, errors.New("an expression is empty")
+}
+
+func (s scope) lambda(lambda *pb.Lambda) (*expr.Lambda, error) {
+	parameters, err := each(lambda.Parameters, typeOf)
+	if err != nil {
+		return nil, err
+	}
+	body, err := scope(slices.Concat(parameters, s)).expr(lambda.Body)
+	return &expr.Lambda{Parameters: parameters, Body: body}, err
 }
 
 func (s scope) aggregate(call *pb.AggregateCall) (*expr.Aggregate, error) {

@@ -117,6 +117,17 @@ func (b *builder) node(node *pb.Node) (*pipeline, error) {
 		return b.shuffleWrite(node, metrics)
 	case *pb.Node_Scan:
 		return b.scan(node.Id, op.Scan, metrics)
+	case *pb.Node_OrcScan:
+		return b.orcScan(node.Id, op.OrcScan, metrics)
+	case *pb.Node_Write:
+		b.decline(metrics, "a write")
+		return b.write(node.Id, op.Write, metrics)
+	case *pb.Node_Generate:
+		b.decline(metrics, "a generator")
+		return b.generate(op.Generate, metrics)
+	case *pb.Node_Sample:
+		b.decline(metrics, "a sample")
+		return b.sample(op.Sample, metrics)
 	case *pb.Node_Sort:
 		return b.sort(op.Sort, nil, metrics)
 	case *pb.Node_Limit:

@@ -68,8 +68,8 @@ func (c *connection) receive() (*pb.Message, error) {
 	return message, proto.Unmarshal(encoded, message)
 }
 
-func (c *connection) ask(request *pb.Message) (*pb.Message, error) {
-	if err := c.send(request, nil); err != nil {
+func (c *connection) ask(request *pb.Message, payload ...byte) (*pb.Message, error) {
+	if err := c.send(request, payload); err != nil {
 		return nil, err
 	}
 	reply, err := c.receive()

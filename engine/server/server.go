@@ -14,6 +14,7 @@ import (
 	"bellows.dev/bellows/engine/arrowipc"
 	"bellows.dev/bellows/engine/device"
 	"bellows.dev/bellows/engine/expr"
+	"bellows.dev/bellows/engine/function"
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/operator"
 	"bellows.dev/bellows/engine/plan"
@@ -83,6 +84,7 @@ func (r *run) execute() (err error) {
 	defer r.recoverInto(&err)
 
 	spark := &sparkTask{connection: r.connection, account: task.Memory, decoders: map[int32]*inputDecoder{}}
+	task.Spark = spark
 	fragment, err := plan.Build(task, start, spark, r.GPUs)
 	if err != nil {
 		return fmt.Errorf("invalid plan: %w", err)
@@ -110,6 +112,8 @@ func (r *run) recoverInto(err *error) {
 	case nil:
 	case *memory.Exhausted:
 		*err = cause
+	case function.CallbackError:
+		*err = cause.Cause
 	default:
 		r.Log.Printf("a fragment failed: %v\n%s", cause, debug.Stack())
 		*err = fmt.Errorf("the engine failed: %v", cause)

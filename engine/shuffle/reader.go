@@ -101,7 +101,7 @@ func (r *reader) takeSome(count int) {
 // textBytes is for a builder's batch, whose strings are flat and fill their buffers.
 func textBytes(batch *vector.Batch) (size int) {
 	for _, column := range batch.Columns {
-		size += len(column.Bytes)
+		size += column.VariableBytes(0, batch.Len)
 	}
 	return size
 }

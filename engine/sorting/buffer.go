@@ -74,11 +74,11 @@ func (b *buffer) fitting(maxBytes int) int {
 	for {
 		size := 0
 		for _, column := range b.rows.Batch().Columns[:len(b.columns)] {
-			if column.Type.Kind != vector.String {
+			if column.Type.Kind != vector.String && !column.Type.IsNested() {
 				continue
 			}
 			for _, row := range rows {
-				size += int(column.Offsets[row+1] - column.Offsets[row])
+				size += column.VariableBytes(int(row), int(row)+1)
 			}
 		}
 		if size <= maxBytes || len(rows) == 1 {

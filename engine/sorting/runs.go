@@ -72,8 +72,8 @@ func (s *sorter) writeRun(next func(maxBytes int) (*vector.Batch, error)) (*run,
 
 func textBytes(batch *vector.Batch) (size int64) {
 	for _, column := range batch.Columns {
-		if column.Offsets != nil {
-			size += int64(column.Offsets[batch.Len])
+		if column.Dictionary == nil {
+			size += int64(column.VariableBytes(0, batch.Len))
 		}
 	}
 	return size

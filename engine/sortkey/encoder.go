@@ -46,16 +46,18 @@ type Encoder struct {
 	keys    *vector.Storage
 	ends    memory.Buffer[int32]
 	words   memory.Buffer[uint64]
+	nested  flattener
 }
 
 // NewEncoder returns an encoder for columns that sort in the given ways, the first column first.
 func NewEncoder(account *memory.Account, orders []Order) *Encoder {
-	return &Encoder{account: account, orders: orders, keys: vector.NewStorage(account)}
+	return &Encoder{account: account, orders: orders, keys: vector.NewStorage(account), nested: flattener{strings: vector.NewStorage(account)}}
 }
 
 // Encode returns the keys of all n rows of the columns, selected or not, as a flat vector of strings
 // with no NULL. It is valid until the next call.
 func (e *Encoder) Encode(columns []*vector.Vector, n int) *vector.Vector {
+	columns = e.nested.flatten(columns, n)
 	keys := e.keys.Reset(Type, n)
 	ends := e.ends.Resize(e.account, n)
 	clear(ends)
@@ -85,6 +87,7 @@ func (e *Encoder) Encode(columns []*vector.Vector, n int) *vector.Vector {
 // Free gives the memory back. The encoder can be used again.
 func (e *Encoder) Free() {
 	e.keys.Free()
+	e.nested.strings.Free()
 	e.ends.Free(e.account)
 	e.words.Free(e.account)
 }

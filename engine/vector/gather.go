@@ -9,6 +9,8 @@ import (
 func (s *Storage) Gather(source *Vector, rows []int32) *Vector {
 	n := len(rows)
 	switch {
+	case n == 0:
+		return s.ResetEmpty(source.Type)
 	case source.Dictionary != nil:
 		kernels.Gather32(source.Codes, rows, s.ResetCodes(source.Dictionary, n).Codes)
 	case source.Wide != nil:
@@ -27,6 +29,8 @@ func (s *Storage) Gather(source *Vector, rows []int32) *Vector {
 
 func (s *Storage) gatherFlat(target, source *Vector, rows []int32) {
 	switch source.Type.Kind {
+	case Array, Struct:
+		s.gatherNested(target, source, rows)
 	case Bool:
 		kernels.GatherBits(source.Bits, rows, target.Bits)
 	case Int64, Decimal:

@@ -40,7 +40,7 @@ func (s *Slicer) Next() (*Batch, error) {
 		return nil, nil
 	}
 	for _, v := range s.whole.Columns {
-		for v.Offsets != nil && count > 1 && v.Offsets[s.next+count]-v.Offsets[s.next] > slicedTextBytes {
+		for count > 1 && v.VariableBytes(s.next, s.next+count) > slicedTextBytes {
 			count /= 2
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Storage) slice(source *Vector, rows []int32) {
 		v.Int64 = source.Int64[start:end]
 	case source.Float64 != nil:
 		v.Float64 = source.Float64[start:end]
-	case source.Offsets != nil:
+	case source.Type.Kind == String:
 		v.Offsets, v.Bytes = resize[int32](s, 4*(len(rows)+1)), source.Bytes[source.Offsets[start]:source.Offsets[end]]
 		for i, offset := range source.Offsets[start : end+1] {
 			v.Offsets[i] = offset - source.Offsets[start]

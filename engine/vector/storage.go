@@ -1,7 +1,7 @@
 package vector
 
 import (
-	"fmt"
+	"errors"
 	"math"
 
 	"bellows.dev/bellows/engine/decimal"
@@ -15,6 +15,21 @@ type Storage struct {
 	valid   memory.Buffer[uint64]
 	values  memory.Buffer[byte]
 	bytes   memory.Buffer[byte]
+
+	children []*Storage
+	members  []*Vector
+	rows     memory.Buffer[int32]
+}
+
+// ErrTooLarge is the panic of a column that outgrows its offsets.
+var ErrTooLarge = errors.New("a column of a batch holds more than 2 GiB of strings, or 2^31 elements")
+
+// CheckOffset returns an offset as vectors hold it, and panics with ErrTooLarge if it does not fit.
+func CheckOffset(offset int) int32 {
+	if offset > math.MaxInt32 {
+		panic(ErrTooLarge)
+	}
+	return int32(offset)
 }
 
 // NewStorage returns storage that allocates from an account.
@@ -29,6 +44,8 @@ func (s *Storage) Reset(t Type, n int) *Vector {
 	s.vector = Vector{Type: t, Len: n}
 	v := &s.vector
 	switch t.Kind {
+	case Array, Struct:
+		return s.resetWithOwnChildren(t, n)
 	case Bool:
 		v.Bits = resize[uint64](s, 8*Words(n))
 		clear(v.Bits)
@@ -85,10 +102,8 @@ func (s *Storage) SetString(row int, value []byte) {
 
 // ReserveBytes makes a flat string vector's Bytes at least size long, and keeps what they hold.
 func (s *Storage) ReserveBytes(size int) {
-	if size > math.MaxInt32 {
-		panic(fmt.Errorf("a batch holds more than 2 GiB of strings: lower spark.bellows.batchSize"))
-	}
 	if size > len(s.vector.Bytes) {
+		CheckOffset(size)
 		s.vector.Bytes = s.bytes.Grow(s.account, min(size+size/4, math.MaxInt32))
 	}
 }
@@ -98,5 +113,9 @@ func (s *Storage) Free() {
 	s.valid.Free(s.account)
 	s.values.Free(s.account)
 	s.bytes.Free(s.account)
+	s.rows.Free(s.account)
+	for _, child := range s.children {
+		child.Free()
+	}
 	s.vector = Vector{}
 }

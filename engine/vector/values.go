@@ -4,6 +4,9 @@ import "slices"
 
 // FromValues makes a vector of the given values. It serves literals and tests, not loops over rows.
 func (s *Storage) FromValues(t Type, values []Value) *Vector {
+	if t.IsNested() {
+		return s.gatherValues(t, values, len(values), func(row int) int { return row })
+	}
 	if slices.ContainsFunc(values, func(value Value) bool { return !value.Decimal.IsInt64() }) {
 		s.ResetWide(t, len(values))
 	} else {
@@ -21,6 +24,9 @@ func (s *Storage) Repeat(value Value, n int) *Vector {
 		return &s.vector
 	}
 	switch {
+	case value.Type.IsNested():
+		s.gatherValues(value.Type, []Value{value}, n, func(int) int { return 0 }).Constant = true
+		return &s.vector
 	case value.Type.Kind == String:
 		s.repeatString(value, n)
 	case value.Decimal.IsInt64():
@@ -33,6 +39,19 @@ func (s *Storage) Repeat(value Value, n int) *Vector {
 	}
 	s.vector.Constant = true
 	return &s.vector
+}
+
+func (s *Storage) gatherValues(t Type, values []Value, n int, valueOf func(row int) int) *Vector {
+	all := NewAppender(s.account, t)
+	defer all.Free()
+	for _, value := range values {
+		all.Value(value)
+	}
+	rows := make([]int32, n)
+	for row := range rows {
+		rows[row] = int32(valueOf(row))
+	}
+	return s.Gather(all.Vector(), rows)
 }
 
 func (s *Storage) repeatFixed(value Value) {

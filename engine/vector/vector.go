@@ -32,6 +32,10 @@ type Vector struct {
 	// When Dictionary is not nil, a String is the dictionary's row Codes[row].
 	Codes      []int32
 	Dictionary *Dictionary
+
+	// A Struct has a child for each field, of its own length. An Array has one, whose rows from Offsets[row] to
+	// Offsets[row+1] are a row's elements. Its offsets start at 0, and end at the child's length, which may be 0.
+	Children []*Vector
 }
 
 // Dictionary is a flat vector of at least one string and no NULL. A string may occur twice.
@@ -77,24 +81,6 @@ func (v *Vector) IntAt(row int) int64 {
 	default:
 		return int64(v.Int32[row])
 	}
-}
-
-// Value returns a copy of one row.
-func (v *Vector) Value(row int) Value {
-	value := Value{Type: v.Type}
-	switch {
-	case !v.IsValid(row):
-		value.Null = true
-	case v.Type.Kind == Float64:
-		value.Float = v.Float64[row]
-	case v.Type.Kind == Decimal:
-		value.Decimal = v.DecimalAt(row)
-	case v.Type.Kind == String:
-		value.Text = string(v.StringAt(row))
-	default:
-		value.Int = v.IntAt(row)
-	}
-	return value
 }
 
 // Batch is a set of rows. It and its vectors are valid until its producer is asked for the next.

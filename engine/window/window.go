@@ -69,7 +69,7 @@ type window struct {
 
 // New returns a window operator.
 func New(task *operator.Task, input operator.Operator, spec Spec, metrics operator.Metrics) (operator.Operator, error) {
-	w := &window{store: newStore(task, metrics), projection: newProjection(spec.Input), program: function.NewProgram(task.Memory)}
+	w := &window{store: newStore(task, metrics), projection: newProjection(spec.Input), program: task.NewProgram()}
 	w.marker, w.marks = newMarker(task, w.projection, spec.Keys), w.newTape(vector.Type{Kind: vector.Int8})
 	w.partitionEnds, w.peerEnds = w.marks.newCursor(), w.marks.newCursor()
 	for i, t := range spec.Input {

@@ -11,6 +11,11 @@ import (
 
 var modeNames = [...]string{expr.Legacy: "LEGACY", expr.ANSI: "ANSI", expr.Try: "TRY"}
 
+// Takes reports whether a GPU can hold values of a type.
+func Takes(t vector.Type) bool {
+	return !t.IsNested() && (t.Meaning == vector.Plain || t.Meaning == vector.Binary)
+}
+
 // representation returns the C++ type of a kind's values, and the function that loads one from a column.
 func representation(kind vector.Kind) (name, load string) {
 	switch kind {
@@ -45,6 +50,8 @@ func (f *function) null(t vector.Type) string {
 func (f *function) compute(e *expr.Expr) string {
 	name, load := representation(e.Type.Kind)
 	switch {
+	case !Takes(e.Type):
+		return f.refuse("the type %s has no GPU kernel", e.Type)
 	case e.Function == expr.ColumnFunction:
 		return f.let("%s(row, %d)", load, f.input(e.Column))
 	case e.Function == expr.LiteralFunction && e.Literal.Null:

@@ -4,7 +4,7 @@ import scala.util.control.NonFatal
 
 import dev.bellows.spark.plan.{BellowsExec, Reason}
 import org.apache.spark.SparkThrowable
-import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.{DataFrame, Row}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
@@ -40,10 +40,18 @@ final case class Outcome(rows: Seq[String], error: Option[Throwable], operators:
 }
 
 object Outcome extends AdaptiveSparkPlanHelper {
+  private def show(value: Any): String = value match {
+    case row: Row                      => row.toSeq.map(show).mkString("[", ",", "]")
+    case bytes: Array[Byte]            => bytes.mkString("bytes(", " ", ")")
+    case items: collection.Seq[_]      => items.map(show).mkString("array(", ",", ")")
+    case entries: collection.Map[_, _] => entries.toSeq.map(e => s"${show(e._1)}:${show(e._2)}").sorted.mkString("map(", ",", ")")
+    case _                             => String.valueOf(value)
+  }
+
   def of(build: => DataFrame): Outcome = {
     val query = build
     try {
-      val rows = query.collect().toSeq.map(_.toString)
+      val rows = query.collect().toSeq.map(show)
       Outcome(rows, None, collectWithSubqueries(query.queryExecution.executedPlan) { case operator => operator })
     } catch {
       case NonFatal(error) => Outcome(Nil, Some(error), Nil)

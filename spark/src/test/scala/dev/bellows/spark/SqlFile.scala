@@ -23,13 +23,14 @@ final case class Statement(sql: String, directives: Seq[(String, String)]) {
  *   - `-- error: CONDITION` says that with ANSI on it fails, in the engine. Any other query must succeed.
  *   - `-- spark: TEXT` says that with ANSI on an operator stays in Spark for a reason that contains TEXT. In any other
  *     query every scan, filter, projection and aggregate must be native.
+ *   - `-- callback: WHY` says that with ANSI on the engine asks Spark for some rows. Without it, it must never ask.
  *   - `-- counts: METRIC` says that the metric is above zero. Without it, Spark's reader must serve no split.
  *   - `-- runs: NODE` says that the plan has a node of that name.
  */
 final case class SqlFile(name: String, statements: Seq[Statement])
 
 object SqlFile {
-  private val Directive = """-- (each|error|spark|counts|runs): (.*)""".r
+  private val Directive = """-- (each|error|spark|callback|counts|runs): (.*)""".r
 
   def all: Seq[SqlFile] =
     Using

@@ -28,6 +28,7 @@ abstract class SqlFiles(master: String) extends SparkSuite(master) {
       if (failures.nonEmpty) fail(failures.mkString("\n\n"))
     } finally {
       spark.sql("USE default")
+      spark.sessionState.catalog.listLocalTempViews("*").foreach(view => spark.catalog.dropTempView(view.table))
       spark.sql("DROP DATABASE cases CASCADE")
       spark.conf.getAll.keySet.diff(before.keySet).foreach(spark.conf.unset)
     }
@@ -38,6 +39,7 @@ abstract class SqlFiles(master: String) extends SparkSuite(master) {
     withSettings("spark.sql.ansi.enabled" -> ansi.toString) {
       val expected = stock(spark.sql(query.sql))
       variants.iterator
+        .take(if (sys.props.get("bellows.quick").contains("true")) 1 else variants.size)
         .flatMap { variant =>
           try {
             verify(query, ansi, expected, run(query, variant))
@@ -68,6 +70,9 @@ abstract class SqlFiles(master: String) extends SparkSuite(master) {
       if (reasons.isEmpty) assertAllNative(actual)
       for (reason <- reasons if ansi) assert(actual.leftToSpark.exists(_.contains(reason)), s"lacks $reason")
       for (node <- query.all("runs")) assert(actual.operators.exists(_.nodeName == node), s"lacks $node")
+      val callbacks = query.all("callback")
+      assert(actual.total("callbackRows") == 0 || callbacks.nonEmpty, "Spark computed rows for the engine")
+      assert(actual.total("callbackRows") > 0 || callbacks.isEmpty || !ansi, "the engine never asked Spark")
       for (metric <- query.all("counts")) assert(actual.total(metric) > 0, metric)
       assert(actual.total("splitsReadBySpark") == 0 || query.all("counts").contains("splitsReadBySpark"))
     }

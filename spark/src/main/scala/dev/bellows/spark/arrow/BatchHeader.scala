@@ -5,8 +5,11 @@ import java.nio.{ByteBuffer, ByteOrder}
 /** A range of a message's body. */
 private[arrow] final case class Span(offset: Long, length: Long)
 
+/** A column, or a member of one. */
+private[arrow] final case class FieldNode(rows: Int, nulls: Int)
+
 /** The metadata of an Arrow IPC RecordBatch message. */
-private[arrow] final case class BatchHeader(rows: Int, nullCounts: IndexedSeq[Int], buffers: IndexedSeq[Span])
+private[arrow] final case class BatchHeader(rows: Int, nodes: IndexedSeq[FieldNode], buffers: IndexedSeq[Span])
 
 /**
  * Reads and writes the two flatbuffer tables concerned, Message and RecordBatch, directly: Spark's copy of Arrow Java
@@ -40,7 +43,7 @@ private[arrow] object BatchHeader {
     val batch = follow(field(root, 2).get)
     val header = BatchHeader(
       rows = field(batch, 0).fold(0)(message.getLong(_).toInt),
-      nullCounts = structs(field(batch, 1)).map(at => message.getLong(at + 8).toInt),
+      nodes = structs(field(batch, 1)).map(at => FieldNode(message.getLong(at).toInt, message.getLong(at + 8).toInt)),
       buffers = structs(field(batch, 2)).map(at => Span(message.getLong(at), message.getLong(at + 8)))
     )
     (header, PrefixBytes + message.getInt(4))
@@ -48,7 +51,7 @@ private[arrow] object BatchHeader {
 
   /** Returns all of a message but its body. The comments give positions in the flatbuffer. */
   def write(header: BatchHeader, bodyBytes: Long): ByteBuffer = {
-    val buffersAt = 76 + StructBytes * header.nullCounts.size
+    val buffersAt = 76 + StructBytes * header.nodes.size
     val size = buffersAt + 4 + StructBytes * header.buffers.size
     val out = ByteBuffer.allocate(PrefixBytes + size).order(ByteOrder.LITTLE_ENDIAN)
     def shorts(values: Short*): Unit = values.foreach(out.putShort)
@@ -59,8 +62,8 @@ private[arrow] object BatchHeader {
     out.putInt(16 - 4).putInt(48 - 20).putLong(bodyBytes).putShort(VersionV5).put(RecordBatchType).put(0: Byte) // 16
     shorts(10, 20, 8, 4, 16, 0) // 36: RecordBatch's vtable, with length, nodes and buffers
     out.putInt(48 - 36).putInt(68 - 52).putLong(header.rows.toLong).putInt(buffersAt - 64) // 48
-    out.putInt(header.nullCounts.size) // 68
-    header.nullCounts.foreach(nulls => out.putLong(header.rows.toLong).putLong(nulls.toLong))
+    out.putInt(header.nodes.size) // 68
+    header.nodes.foreach(node => out.putLong(node.rows.toLong).putLong(node.nulls.toLong))
     out.putInt(0).putInt(header.buffers.size)
     header.buffers.foreach(span => out.putLong(span.offset).putLong(span.length))
     out.flip()

@@ -13,13 +13,13 @@ final class BatchWriter(types: Seq[DataType], maxRows: Int) {
   }
   private val assembler = new MessageAssembler
 
-  /** Takes a batch from `rows`. The next call overwrites the message. */
-  def write(rows: Iterator[InternalRow]): ByteBuffer = {
+  /** Takes a batch from `rows`, unless they have ended. The next call overwrites the message. */
+  def write(rows: Iterator[InternalRow]): Option[ByteBuffer] = {
     page.fill(rows)
-    assembler.assemble(page.rows, columns.map(_.write()))
+    Option.when(page.rows > 0)(assembler.assemble(page.rows, columns.map(_.write())))
   }
 
   /** Each message is valid until the next is asked for. */
   def writeAll(rows: Iterator[InternalRow]): Iterator[ByteBuffer] =
-    Iterator.unfold(())(_ => Option.when(rows.hasNext)((write(rows), ())))
+    Iterator.unfold(())(_ => write(rows).map((_, ())))
 }

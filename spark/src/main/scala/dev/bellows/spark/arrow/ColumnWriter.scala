@@ -3,27 +3,33 @@ package dev.bellows.spark.arrow
 import java.nio.ByteBuffer
 import java.util.Arrays
 
-import org.apache.spark.sql.types._
+import org.apache.spark.sql.types.DataType
 
 /** Takes one column out of a page of rows. Its loops are spelled out, since a closure would cost a call for each value. */
 private final class ColumnWriter(page: RowPage, dataType: DataType, field: Int) {
   private val validity, values, text = new Scratch
+  private lazy val appender = new ColumnAppender(dataType)
 
   /** The next call overwrites the buffers. */
-  def write(): ColumnBuffers = {
+  def write(): ColumnBuffers = Layout.of(dataType) match {
+    case Layout.Bits            => withValidity(booleans())
+    case Layout.Integers(width) => withValidity(numbers(width))
+    case Layout.Floats(width)   => withValidity(numbers(width))
+    case Layout.WideDecimals    => withValidity(wideDecimals())
+    case Layout.Text            => withValidity(strings(): _*)
+    case Layout.ListOf(_) | Layout.StructOf(_) =>
+      for (row <- 0 until page.rows) appender.append(page.row(row), field)
+      appender.finish()
+  }
+
+  private def withValidity(buffers: ByteBuffer*): ColumnBuffers = {
     val valid = bitmap(validity)
     var nulls, row = 0
     while (row < page.rows) {
       if (page.isNull(row, field)) nulls += 1 else set(valid.array, row)
       row += 1
     }
-    val buffers = dataType match {
-      case BooleanType                        => Seq(booleans())
-      case StringType | BinaryType            => strings()
-      case t: DecimalType if Layout.isWide(t) => Seq(wideDecimals())
-      case _                                  => Seq(numbers(Layout.width(dataType)))
-    }
-    ColumnBuffers(nulls, (if (nulls == 0) valid.limit(0) else valid) +: buffers)
+    ColumnBuffers(page.rows, nulls, (if (nulls == 0) valid.limit(0) else valid) +: buffers)
   }
 
   private def bitmap(memory: Scratch): ByteBuffer = {

@@ -2,6 +2,8 @@ package dev.bellows.spark.arrow
 
 import java.util.Arrays
 
+import scala.util.control.NonFatal
+
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{UnsafeProjection, UnsafeRow}
 import org.apache.spark.sql.types.DataType
@@ -12,13 +14,23 @@ private final class RowPage(types: Seq[DataType], maxRows: Int) {
   private val fields = types.size
   private val nullBytes = UnsafeRow.calculateBitSetWidthInBytes(fields)
   private lazy val toUnsafe = UnsafeProjection.create(types.toArray)
-  private val starts = new Array[Int](maxRows)
+  private val starts = new Array[Int](maxRows + 1)
+  private val view = new UnsafeRow(fields)
   var bytes: Array[Byte] = Array.emptyByteArray
   var rows = 0
 
+  /** What the input threw after the rows of this page. A limit may end the query before it comes to that. */
+  private var failure: Option[Throwable] = None
+
   def fill(from: Iterator[InternalRow]): Unit = {
-    var used = 0
+    failure.foreach(throw _)
     rows = 0
+    try copyRows(from)
+    catch { case NonFatal(error) if rows > 0 => failure = Some(error) }
+  }
+
+  private def copyRows(from: Iterator[InternalRow]): Unit = {
+    var used = 0
     while (rows < maxRows && used < RowPage.MostBytes && from.hasNext) {
       val row = from.next() match {
         case unsafe: UnsafeRow if unsafe.numFields == fields => unsafe
@@ -27,10 +39,16 @@ private final class RowPage(types: Seq[DataType], maxRows: Int) {
       val end = Math.addExact(used, row.getSizeInBytes)
       if (end > bytes.length) bytes = Arrays.copyOf(bytes, end.max(2 * bytes.length))
       row.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET.toLong + used)
-      starts(rows) = used
       used = end
       rows += 1
+      starts(rows) = end
     }
+  }
+
+  /** Valid until the next call. */
+  def row(index: Int): UnsafeRow = {
+    view.pointTo(bytes, Platform.BYTE_ARRAY_OFFSET.toLong + starts(index), starts(index + 1) - starts(index))
+    view
   }
 
   def isNull(row: Int, field: Int): Boolean = (bytes(starts(row) + (field >> 3)) >> (field & 7) & 1) != 0

@@ -27,6 +27,7 @@ private final class Conversation(
   private val feeds = mutable.Map.empty[Int, Feed]
   private val frameInputs = mutable.Set.empty[Int]
   private val metrics = new MetricUpdates(fragment, task)
+  private val evaluators = mutable.Map.empty[Int, Evaluator]
   private val thrown = mutable.Buffer.empty[Throwable]
   private var ready: Option[(Message, ByteBuffer)] = None
   private var ended = false
@@ -74,7 +75,7 @@ private final class Conversation(
     message.getBodyCase match {
       case BodyCase.BATCH | BodyCase.FRAMES               => Some((message, payload))
       case BodyCase.FAILURE if message.getFailure.hasTask => throw thrown(message.getFailure.getTask.getId)
-      case BodyCase.FAILURE                               => Failures.raise(message.getFailure, fragment.failingCalls)
+      case BodyCase.FAILURE                               => Failures.raise(message.getFailure, evaluator)
       case BodyCase.END =>
         end()
         None
@@ -86,9 +87,16 @@ private final class Conversation(
         for (bytes <- attempt(feeds(request.getNode).bytes(request)))
           connection.send(Message.newBuilder.setFileData(FileData.getDefaultInstance), bytes)
         awaitOutput()
+      case BodyCase.EVALUATE =>
+        for ((reply, values) <- attempt(evaluator(message.getEvaluate.getCall).evaluate(payload)))
+          connection.send(Message.newBuilder.setEvaluated(reply), values)
+        awaitOutput()
       case other => throw new IllegalStateException(s"The Bellows engine sent $other: is it from another release?")
     }
   }
+
+  private def evaluator(call: Int): Evaluator =
+    evaluators.getOrElseUpdate(call, new Evaluator(fragment.calls(call), partition.index, task, metrics))
 
   /** Tells the engine of an exception. It may be reading ahead of a limit, where Spark would never have come. */
   private def attempt[T](read: => T): Option[T] =
@@ -115,6 +123,7 @@ private final class Conversation(
     finally {
       feeds.values.foreach(_.close())
       feeds.clear()
+      evaluators.clear()
     }
   }
 }

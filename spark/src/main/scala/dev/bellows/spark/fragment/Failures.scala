@@ -10,19 +10,19 @@ import dev.bellows.spark.Settings
 import dev.bellows.spark.translate.Values
 import org.apache.spark.SparkException
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeProjection}
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 
 /** Turns what the engine reports into the error that Spark would have raised. */
 private object Failures {
-  def raise(failure: Failure, calls: Map[Int, Expression]): Nothing = failure.getCauseCase match {
-    case CauseCase.ROW =>
-      val operands = failure.getRow.getOperandsList.asScala.toSeq.map(Values.decode)
-      // Generated code, as in a query: some interpreted expressions word their errors differently.
-      for (call <- calls.get(failure.getRow.getCall)) UnsafeProjection.create(Seq(call))(InternalRow.fromSeq(operands))
-      throw new SparkException(
-        s"The Bellows engine failed on ${operands.mkString("(", ", ", ")")}, which Spark accepts: ${failure.getMessage}"
-      )
+  def raise(failure: Failure, evaluators: Int => Evaluator): Nothing = failure.getCauseCase match {
+    case CauseCase.ROW if failure.getRow.getCall != 0 =>
+      val evaluator = evaluators(failure.getRow.getCall)
+      val operands = failure.getRow.getOperandsList.asScala.toSeq.lazyZip(evaluator.call.operands).map(Values.decode)
+      throw evaluator.errorOn(InternalRow.fromSeq(operands)).getOrElse {
+        new SparkException(
+          s"The Bellows engine failed on ${operands.mkString("(", ", ", ")")}, which Spark accepts: ${failure.getMessage}"
+        )
+      }
     case CauseCase.FILE =>
       val cause =
         if (failure.getFile.getMissing) new FileNotFoundException(failure.getMessage)

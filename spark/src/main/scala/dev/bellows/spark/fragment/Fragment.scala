@@ -6,8 +6,7 @@ import scala.jdk.CollectionConverters._
 import com.google.protobuf.CodedInputStream
 import dev.bellows.proto.{FrameInput, Input, Node, Start, Type}
 import dev.bellows.spark.Settings
-import dev.bellows.spark.translate.{Translator, Values}
-import org.apache.spark.sql.catalyst.expressions.Expression
+import dev.bellows.spark.translate.{SparkCall, Translator, Values}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 
@@ -18,7 +17,7 @@ import org.apache.spark.sql.internal.SQLConf
 final case class Fragment(
     encodedStart: Array[Byte],
     sources: Map[Int, Source],
-    failingCalls: Map[Int, Expression],
+    calls: Map[Int, SparkCall],
     metrics: Map[Int, Map[String, SQLMetric]]
 ) {
 
@@ -66,6 +65,6 @@ final class FragmentBuilder(subqueriesDone: Boolean) {
       .setPlan(plan)
       .setBatchRows(Settings.BatchSize.from(properties))
       .setGpuMode(Settings.Gpu.from(properties))
-    Fragment(start.build().toByteArray, sources.toMap, translator.failingCalls, metrics.toMap)
+    Fragment(start.build().toByteArray, sources.toMap, translator.sparkCalls, metrics.toMap)
   }
 }

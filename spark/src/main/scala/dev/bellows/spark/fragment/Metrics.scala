@@ -22,11 +22,13 @@ object Metrics {
   val SpillSize = "spillSize"
   val DataSize = "dataSize"
   val Partitions = "numPartitions"
+  val CallbackRows = "callbackRows"
   val TasksInSpark = "tasksRunBySpark"
 
   def ofOperator(spark: SparkContext): Map[String, SQLMetric] = Map(
     OutputRows -> SQLMetrics.createMetric(spark, "number of output rows"),
     Time -> SQLMetrics.createNanoTimingMetric(spark, "time in the engine"),
+    CallbackRows -> SQLMetrics.createMetric(spark, "values computed by Spark"),
     TasksInSpark -> SQLMetrics.createMetric(spark, "tasks run by Spark")
   ) ++ (if (mayHaveGpus(spark)) ofGpuWork(spark) ++ ofGpuChoice(spark) else Map.empty)
 
@@ -84,6 +86,10 @@ object Metrics {
 /** Adds the growth of the engine's totals to the SQL metrics and the task's. A task may run a fragment many times. */
 private final class MetricUpdates(fragment: Fragment, task: TaskContext) {
   private val totals = mutable.Map.empty[(Int, String), Long]
+
+  /** They are shown on the top node, which has the highest id. */
+  def addCallbackRows(rows: Int): Unit =
+    fragment.metrics.toSeq.sortBy(_._1).flatMap(_._2.get(Metrics.CallbackRows)).lastOption.foreach(_.add(rows.toLong))
 
   def update(total: Metric): Unit = {
     val growth = total.getValue - totals.put((total.getNode, total.getName), total.getValue).getOrElse(0L)

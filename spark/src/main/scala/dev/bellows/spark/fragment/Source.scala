@@ -55,8 +55,7 @@ private abstract class RowFeed(types: Seq[DataType], batchRows: Int) extends Fee
   /** The rows not yet taken. */
   protected def rows(request: NeedInput): Iterator[InternalRow]
 
-  override final def next(request: NeedInput): Option[ByteBuffer] =
-    Some(rows(request)).filter(_.hasNext).map(writer.write)
+  override final def next(request: NeedInput): Option[ByteBuffer] = writer.write(rows(request))
 }
 
 /** The rows of a Spark operator. */

@@ -46,7 +46,7 @@ final case class BellowsBroadcastExchangeExec(mode: BroadcastMode, child: SparkP
 
   override protected def translate(fragment: FragmentBuilder): Node = fragment.frameInput(framesOf(this))
 
-  override private[plan] def inSpark: SparkPlan = this
+  override private[spark] def inSpark: SparkPlan = this
 
   @transient private val timeoutSeconds = conf.broadcastTimeout
 

@@ -23,9 +23,9 @@ trait BellowsExec extends SparkPlan {
   protected def translate(fragment: FragmentBuilder): Node
 
   /** The same operators as Spark's own, producing rows without whole-stage code generation. */
-  private[plan] def inSpark: SparkPlan
+  private[spark] def inSpark: SparkPlan
 
-  private[plan] final def addTo(fragment: FragmentBuilder): Node = executeQuery(translate(fragment))
+  private[spark] final def addTo(fragment: FragmentBuilder): Node = executeQuery(translate(fragment))
 
   override def supportsColumnar: Boolean = true
 
@@ -49,30 +49,30 @@ object BellowsExec {
   }
 
   /** Adds any child to a fragment: its operators if they can join, else a leaf that reads its output. */
-  private[plan] def input(child: SparkPlan, fragment: FragmentBuilder): Node = child match {
+  private[spark] def input(child: SparkPlan, fragment: FragmentBuilder): Node = child match {
     case native: BellowsExec  => native.addTo(fragment)
     case _ if isNative(child) => columnarLeaf(child, fragment)
     case _                    => fragment.batchInput(RowSource(child.execute(), child.output.map(_.dataType)))
   }
 
   /** The counterpart of `input` among Spark's own operators. */
-  private[plan] def inputInSpark(child: SparkPlan): SparkPlan = child match {
+  private[spark] def inputInSpark(child: SparkPlan): SparkPlan = child match {
     case native: BellowsExec  => native.inSpark
     case _ if isNative(child) => ColumnarToRowExec(child)
     case _                    => child
   }
 
   /** A child's output as rows, which the engine computes if the child is native. */
-  private[plan] def rows(child: SparkPlan): RDD[InternalRow] =
+  private[spark] def rows(child: SparkPlan): RDD[InternalRow] =
     if (isNative(child)) ColumnarToRowExec(child).execute() else child.execute()
 
   /** Stands for a child in `check`, and throws Unsupported unless all its types are native. */
-  private[plan] def placeholder(child: SparkPlan): Node =
+  private[spark] def placeholder(child: SparkPlan): Node =
     Node.newBuilder
       .setInput(Input.newBuilder.addAllColumns(child.output.map(c => Values.typeOf(c.dataType)).asJava))
       .build()
 
-  private[plan] def columnarLeaf(plan: SparkPlan, fragment: FragmentBuilder): Node = {
+  private[spark] def columnarLeaf(plan: SparkPlan, fragment: FragmentBuilder): Node = {
     val types = plan.output.map(_.dataType)
     plan.executeColumnar() match {
       case framed: FramedRDD => fragment.frameInput(FrameSource(framed, types), framed.shownBy)
@@ -93,7 +93,7 @@ trait BellowsUnaryExec extends BellowsExec with UnaryExecNode {
   override protected final def translate(fragment: FragmentBuilder): Node =
     translateOver(BellowsExec.input(child, fragment), fragment)
 
-  override private[plan] final def inSpark: SparkPlan = inSparkOver(BellowsExec.inputInSpark(child))
+  override private[spark] final def inSpark: SparkPlan = inSparkOver(BellowsExec.inputInSpark(child))
 }
 
 /** The same for two children, whose partitions are zipped. */
@@ -112,7 +112,7 @@ trait BellowsBinaryExec extends BellowsExec with BinaryExecNode {
   override protected def translate(fragment: FragmentBuilder): Node =
     translateOver(BellowsExec.input(left, fragment), BellowsExec.input(right, fragment), fragment)
 
-  override private[plan] def inSpark: SparkPlan =
+  override private[spark] def inSpark: SparkPlan =
     inSparkOver(BellowsExec.inputInSpark(left), BellowsExec.inputInSpark(right))
 }
 
@@ -126,5 +126,5 @@ trait BellowsBoundaryExec extends BellowsExec {
 
   override protected final def translate(fragment: FragmentBuilder): Node = BellowsExec.columnarLeaf(this, fragment)
 
-  override private[plan] final def inSpark: SparkPlan = ColumnarToRowExec(this)
+  override private[spark] final def inSpark: SparkPlan = ColumnarToRowExec(this)
 }

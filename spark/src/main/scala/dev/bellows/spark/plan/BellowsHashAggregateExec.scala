@@ -4,7 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Aggregate, Expr, Node, Project}
 import dev.bellows.spark.fragment.{FragmentBuilder, Metrics}
-import dev.bellows.spark.translate.{Aggregates, Translator, Unsupported}
+import dev.bellows.spark.translate.{Aggregates, Keys, Translator, Unsupported}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, Expression, NamedExpression}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression,
@@ -56,6 +56,7 @@ final case class BellowsHashAggregateExec(
       buildsBloomFilter && (groupingExpressions.nonEmpty || aggregateExpressions.exists(_.mode == PartialMerge)),
       "a bloom filter beside keys or DISTINCT is not native"
     )
+    Unsupported.when(groupingExpressions.exists(key => Keys.isCollated(key.dataType)), "a collated key is not native")
     val translator = fragment.translator
     def project(below: Node, columns: java.util.List[Expr]): Node = fragment
       .node(Map(Metrics.Time -> metrics(Metrics.Time)))

@@ -81,8 +81,8 @@ final case class BellowsJoinExec(
       .setType(emitted)
       .setProbe(probeInput)
       .setBuild(buildInput)
-      .addAllProbeKeys(fragment.translator.expressions(probeKeys, probe.output))
-      .addAllBuildKeys(fragment.translator.expressions(buildKeys, build.output))
+      .addAllProbeKeys(fragment.translator.keys(probeKeys, probe.output))
+      .addAllBuildKeys(fragment.translator.keys(buildKeys, build.output))
       .addAllOutput(emittedColumns.map(Int.box).asJava)
       .setSortMerge(merges)
       .setKeepOrder(!merges && outputOrdering.nonEmpty)
@@ -109,7 +109,7 @@ final case class BellowsJoinExec(
     else columns.map(column => (column + right.output.size) % stock.output.size)
   }
 
-  override private[plan] def inSpark: SparkPlan =
+  override private[spark] def inSpark: SparkPlan =
     (inSparkOver _).tupled((oriented[SparkPlan] _).tupled(JoinInputs.inSpark(this)))
 
   override protected def inSparkOver(leftInput: SparkPlan, rightInput: SparkPlan): SparkPlan = {

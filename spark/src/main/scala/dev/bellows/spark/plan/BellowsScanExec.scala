@@ -80,7 +80,7 @@ final case class BellowsScanExec(
     scan
   }
 
-  override private[plan] def inSpark: SparkPlan = if (stock.supportsColumnar) ColumnarToRowExec(stock) else stock
+  override private[spark] def inSpark: SparkPlan = if (stock.supportsColumnar) ColumnarToRowExec(stock) else stock
 
   override protected def doCanonicalize(): SparkPlan = BellowsScanExec.replacing(stock.doCanonicalize())
 }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer
 
 import dev.bellows.spark.fragment.{Metrics, RowSource}
 import dev.bellows.spark.shuffle.{Frame, Placement, ShuffledFramesRDD}
-import dev.bellows.spark.translate.{Translator, Unsupported}
+import dev.bellows.spark.translate.{Keys, Translator, Unsupported}
 import org.apache.spark.ShuffleDependency
 import org.apache.spark.bellows.{ShuffleFiles, ShuffleStage}
 import org.apache.spark.rdd.RDD
@@ -41,12 +41,12 @@ final case class BellowsShuffleExchangeExec(
     super.check()
     ShuffleFiles.obstacle(conf.getConfString(_, null)).foreach(reason => throw Unsupported(reason))
     val keys = outputPartitioning match {
-      case hash: HashPartitioning                      => hash.expressions
+      case hash: HashPartitioning                      => hash.expressions.map(Keys.hashed)
       case range: RangePartitioning                    => range.ordering.map(_.child)
       case SinglePartition | _: RoundRobinPartitioning => Nil
       case other => throw Unsupported(s"${other.getClass.getSimpleName} is not native")
     }
-    new Translator(subqueriesDone = false).expressions(keys, child.output)
+    new Translator(subqueriesDone = false).keys(keys, child.output)
   }
 
   @transient override protected lazy val dependency: ShuffleDependency[Int, ByteBuffer, ByteBuffer] =

@@ -42,7 +42,7 @@ sealed trait BellowsTakeExec extends BellowsExec with UnaryExecNode {
   override protected def translate(fragment: FragmentBuilder): Node =
     fragment.batchInput(RowSource(execute(), output.map(_.dataType)))
 
-  override private[plan] def inSpark: SparkPlan = this
+  override private[spark] def inSpark: SparkPlan = this
 }
 
 final case class BellowsTakeOrderedAndProjectExec(

@@ -47,8 +47,8 @@ final case class BellowsWindowExec(
     val functions = calls(translator)
     val window = Window.newBuilder
       .setInput(input)
-      .addAllPartitionKeys(translator.expressions(partitionSpec, child.output))
-      .addAllOrderKeys(translator.expressions(orderSpec.map(_.child), child.output))
+      .addAllPartitionKeys(translator.keys(partitionSpec, child.output))
+      .addAllOrderKeys(translator.keys(orderSpec.map(_.child), child.output))
       .addAllFunctions(functions.map(_._2.call).asJava)
     val states = fragment.node(metrics).setWindow(window)
     val values = functions.map { case (expression, call) => (expression, call.result) }.toMap

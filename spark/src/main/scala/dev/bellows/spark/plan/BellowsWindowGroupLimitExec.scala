@@ -28,8 +28,8 @@ final case class BellowsWindowGroupLimitExec(
   override protected def translateOver(input: Node, fragment: FragmentBuilder): Node = {
     val groups = WindowGroupLimit.newBuilder
       .setInput(input)
-      .addAllPartitionKeys(fragment.translator.expressions(partitionSpec, child.output))
-      .addAllOrderKeys(fragment.translator.expressions(orderSpec.map(_.child), child.output))
+      .addAllPartitionKeys(fragment.translator.keys(partitionSpec, child.output))
+      .addAllOrderKeys(fragment.translator.keys(orderSpec.map(_.child), child.output))
       .setRanking(rankLikeFunction.prettyName)
       .setLimit(limit)
     fragment.node(metrics).setWindowGroupLimit(groups).build()

@@ -1,15 +1,20 @@
 package dev.bellows.spark.plan
 
+import dev.bellows.spark.orc.OrcConversion
+import dev.bellows.spark.python.PythonConversion
 import dev.bellows.spark.translate.{Functions, Infallible, Unsupported}
+import dev.bellows.spark.write.WriteConversion
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
+import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec, TableCacheQueryStageExec}
 import org.apache.spark.sql.execution.aggregate.{
   BaseAggregateExec,
   HashAggregateExec,
   ObjectHashAggregateExec,
   SortAggregateExec
 }
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, FileScan}
 import org.apache.spark.sql.execution.exchange.{
   BroadcastExchangeExec,
   Exchange,
@@ -42,17 +47,17 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case scan: FileSourceScanExec =>
       Unsupported.when(scan.stream.isDefined, Streaming)
       Unsupported.when(asksForInputFile, AsksForInputFile)
-      checked(BellowsScanExec.replacing(scan), scan)
+      checked(OrcConversion.replacement(demand).applyOrElse(scan, (_: SparkPlan) => BellowsScanExec.replacing(scan)), scan)
 
     case FilterExec(condition, child) =>
       val native = checked(BellowsFilterExec(condition, child), operator)
-      Unsupported.when(!BellowsExec.isNative(child), InputInSpark)
+      Unsupported.when(!BellowsExec.isNative(child) && !feeds(child), InputInSpark)
       Unsupported.when(!demand.everyRow && Functions.canRaise(condition), MayRaiseEarly)
       native
 
     case ProjectExec(columns, child) =>
       val native = checked(BellowsProjectExec(columns, joins.pruned(child, operator.references)), operator)
-      Unsupported.when(!BellowsExec.isNative(child), InputInSpark)
+      Unsupported.when(!BellowsExec.isNative(child) && !feeds(child), InputInSpark)
       Unsupported.when(columns.exists(demand.mayRaiseEarly), MayRaiseEarly)
       native
 
@@ -108,9 +113,21 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
       operator
 
     case _ =>
-      val native = new OrderingConversion(demand, encryptedSpills).replacement.lift(operator)
+      val native = new OrderingConversion(demand, encryptedSpills).replacement
+        .orElse(RowsConversion.replacement(demand))
+        .orElse(WriteConversion.replacement(demand))
+        .orElse(PythonConversion.replacement(demand))
+        .lift(operator)
       checked(native.getOrElse(throw Unsupported(NoSuchOperator)), operator)
   }
+
+  /** Whether a source of Spark's is worth copying from for a filter or a projection alone. */
+  private def feeds(source: SparkPlan): Boolean = !asksForInputFile && (source match {
+    case scan: FileSourceScanExec                               => scan.stream.isEmpty
+    case scan: BatchScanExec                                    => scan.scan.isInstanceOf[FileScan]
+    case _: InMemoryTableScanExec | _: TableCacheQueryStageExec => true
+    case _                                                      => false
+  })
 
   private def replaceAggregate(aggregate: BaseAggregateExec, input: SparkPlan, demand: Demand): SparkPlan = {
     Unsupported.when(aggregate.isStreaming, Streaming)
@@ -146,7 +163,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
   }
 }
 
-private object Conversion {
+private[spark] object Conversion {
   val NoSuchOperator = "the engine has no such operator"
   private val AsksForInputFile = "the query asks for the input file's name or block"
   private val Streaming = "it is part of a streaming query"

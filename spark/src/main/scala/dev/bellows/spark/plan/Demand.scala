@@ -24,7 +24,7 @@ import org.apache.spark.sql.execution.window.WindowExec
  * @param columns
  *   those that are evaluated for each row that is, even when `everyColumn` is false
  */
-private final case class Demand(everyRow: Boolean, everyColumn: Boolean, columns: AttributeSet = AttributeSet.empty) {
+private[spark] final case class Demand(everyRow: Boolean, everyColumn: Boolean, columns: AttributeSet = AttributeSet.empty) {
   def everything: Boolean = everyRow && everyColumn
 
   /** Whether computing all of `column` could raise an error that Spark would not. */
@@ -80,7 +80,7 @@ private final case class Demand(everyRow: Boolean, everyColumn: Boolean, columns
   }
 }
 
-private object Demand {
+private[spark] object Demand {
   val Everything: Demand = Demand(everyRow = true, everyColumn = true)
 
   private def streams(join: BaseJoinExec, buildSide: BuildSide, child: SparkPlan): Boolean =

@@ -1,7 +1,7 @@
 package dev.bellows.spark.plan
 
 import dev.bellows.spark.plan.JoinAlgorithm._
-import dev.bellows.spark.translate.{Functions, Unsupported}
+import dev.bellows.spark.translate.{Functions, Keys, Unsupported}
 import org.apache.spark.sql.catalyst.expressions.AttributeSet
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, BuildSide, JoinSelectionHelper}
 import org.apache.spark.sql.catalyst.plans.{LeftAnti, LeftExistence, RightOuter}
@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.execution.joins._
-import org.apache.spark.sql.types.DoubleType
+import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 /** Decides which joins and broadcasts the engine runs. */
 private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper {
@@ -52,7 +52,8 @@ private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper 
     Conversion.checked(native, join)
     // Spark normalizes the keys of every join but this one.
     Unsupported.when(
-      algorithm == BroadcastHash(nullAware = true) && join.leftKeys.exists(_.dataType == DoubleType),
+      algorithm == BroadcastHash(nullAware = true) && 
+        join.leftKeys.exists(key => Keys.contains(key.dataType)(Set(DoubleType, FloatType))),
       "Spark's NOT IN tells -0.0 from 0.0, which is not native"
     )
     Unsupported.when(mayRaiseEarly(native, demand), Conversion.MayRaiseEarly)

@@ -1,11 +1,10 @@
 package dev.bellows.spark.plan
 
-import dev.bellows.spark.translate.Unsupported
+import dev.bellows.spark.translate.{Keys, Unsupported}
 import org.apache.spark.sql.catalyst.FileSourceOptions
 import org.apache.spark.sql.catalyst.util.{CaseInsensitiveMap, ResolveDefaultColumns}
 import org.apache.spark.sql.execution.FileSourceScanLike
 import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetUtils}
-import org.apache.spark.sql.types.BinaryType
 
 /** The features of Spark's file scan that the engine's reader lacks. */
 private object ScanLimits {
@@ -21,7 +20,7 @@ private object ScanLimits {
     // A subclass, such as Delta's, may drop or rename what it reads.
     val format = relation.fileFormat.getClass
     Unsupported.when(format != classOf[ParquetFileFormat], s"${format.getSimpleName} is not native")
-    Unsupported.when(scan.output.exists(_.dataType == BinaryType), "reading the type BINARY is not native")
+    Unsupported.when(!scan.output.forall(column => Keys.isBasic(column.dataType)), "reading its types is not native")
     Unsupported.when(options.ignoreCorruptFiles, "ignoreCorruptFiles is set")
     Unsupported.when(options.ignoreMissingFiles, "ignoreMissingFiles is set")
     Unsupported.when(

@@ -3,21 +3,21 @@ package dev.bellows.spark.shuffle
 import java.io.IOException
 import java.nio.{ByteBuffer, ByteOrder}
 
-import dev.bellows.spark.arrow.{BatchReader, ColumnBuffers, Layout, MessageAssembler, Scratch}
-import org.apache.spark.sql.types._
+import dev.bellows.spark.arrow.{BatchReader, ColumnAppender, ColumnBuffers, Layout, MessageAssembler, Scratch}
+import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Decodes frames for Spark's own operators, without the engine. */
 final class FrameReader(types: Seq[DataType]) {
   private val raw = new Scratch
-  private val columns = types.toIndexedSeq.map((_, new Scratch))
+  private val columns = types.toIndexedSeq.map(new Column(_))
   private val assembler = new MessageAssembler
 
   /** A batch for each frame, valid until the next is asked for. */
   def read(frames: ByteBuffer): Iterator[ColumnarBatch] = Frame.split(frames).map { frame =>
     if (frame.getInt(Frame.ChecksumAt) != Frame.checksum(frame)) throw new IOException("a frame of rows is corrupt")
     val (rows, in) = (frame.getInt(Frame.RowsAt), body(frame))
-    val decoded = columns.map { case (dataType, memory) => column(in, rows, dataType, memory) }
+    val decoded = columns.map(_.read(in, rows))
     BatchReader.read(assembler.assemble(rows, decoded), types)
   }
 
@@ -32,22 +32,41 @@ final class FrameReader(types: Seq[DataType]) {
     }
   }
 
-  private def column(in: ByteBuffer, rows: Int, dataType: DataType, memory: Scratch): ColumnBuffers = {
-    val flags = in.get()
-    val hasNulls = (flags & Frame.HasNulls) != 0
-    val validity = take(in, if (hasNulls) Layout.bitmapBytes(rows) else 0)
-    val values = dataType match {
-      case BooleanType                      => Seq(take(in, Layout.bitmapBytes(rows)))
-      case DoubleType                       => Seq(take(in, 8 * rows))
-      case _ if (flags & Frame.IsWide) != 0 => Seq(take(in, 16 * rows))
-      case StringType | BinaryType =>
-        val offsets = memory.take(4 * (rows + 1) + 8)
-        integers(in, rows, offsets.putInt(0), 4).position(0)
-        for (row <- 1 to rows) offsets.putInt(4 * row, offsets.getInt(4 * row) + offsets.getInt(4 * row - 4))
-        Seq(offsets, take(in, offsets.getInt(4 * rows)))
-      case _ => Seq(integers(in, rows, memory.take(Layout.width(dataType) * rows + 8), Layout.width(dataType)))
+  /** Reads one column, or one member of a column. */
+  private final class Column(dataType: DataType) {
+    private val layout = Layout.of(dataType)
+    private val members = layout.members.map(new Column(_))
+    private val memory = new Scratch
+    private lazy val empty = new ColumnAppender(dataType)
+
+    def read(in: ByteBuffer, rows: Int): ColumnBuffers = if (rows == 0) empty.finish() else readSome(in, rows)
+
+    private def readSome(in: ByteBuffer, rows: Int): ColumnBuffers = {
+      val flags = in.get()
+      val hasNulls = (flags & Frame.HasNulls) != 0
+      val validity = take(in, if (hasNulls) Layout.bitmapBytes(rows) else 0)
+      val values = layout match {
+        case Layout.Bits                      => Seq(take(in, Layout.bitmapBytes(rows)))
+        case Layout.Floats(width)             => Seq(take(in, width * rows))
+        case _ if (flags & Frame.IsWide) != 0 => Seq(take(in, 16 * rows))
+        case Layout.WideDecimals              => Seq(integers(in, rows, memory.take(16 * rows + 8), 16))
+        case Layout.Integers(width)           => Seq(integers(in, rows, memory.take(width * rows + 8), width))
+        case Layout.ListOf(_)                 => Seq(offsets(in, rows))
+        case Layout.StructOf(_)               => Nil
+        case Layout.Text =>
+          val ends = offsets(in, rows)
+          Seq(ends, take(in, ends.getInt(4 * rows)))
+      }
+      val children = members.toList.map(_.read(in, values.headOption.fold(rows)(_.getInt(4 * rows))))
+      ColumnBuffers(rows, if (hasNulls) countNulls(validity, rows) else 0, validity +: values, children)
     }
-    ColumnBuffers(if (hasNulls) countNulls(validity, rows) else 0, validity +: values)
+
+    private def offsets(in: ByteBuffer, rows: Int): ByteBuffer = {
+      val out = memory.take(4 * (rows + 1) + 8)
+      integers(in, rows, out.putInt(0), 4).position(0)
+      for (row <- 1 to rows) out.putInt(4 * row, out.getInt(4 * row) + out.getInt(4 * row - 4))
+      out
+    }
   }
 
   private def countNulls(validity: ByteBuffer, rows: Int): Int =

@@ -5,7 +5,7 @@ import java.util.Arrays
 
 import dev.bellows.spark.arrow.{BatchReader, BatchWriter, ColumnBuffers, Layout, Scratch}
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.types._
+import org.apache.spark.sql.types.DataType
 
 /**
  * Encodes frames on the driver, and in a task that has no working engine. It leaves compactness to LZ4: integers keep
@@ -19,25 +19,31 @@ final class FrameWriter(types: Seq[DataType]) {
 
   def write(rows: Iterator[InternalRow]): Iterator[Array[Byte]] = arrow.writeAll(rows).map { message =>
     val (count, columns) = BatchReader.buffers(message, types)
-    val body = raw.take(message.remaining + MostColumnPrefix * types.size)
-    types.zip(columns).foreach { case (dataType, column) => put(body, count, dataType, column) }
+    val body = raw.take(message.remaining + MostColumnPrefix * columns.map(_.nodes.size).sum)
+    types.zip(columns).foreach { case (dataType, column) => put(body, dataType, column) }
     frame(body.flip(), count)
   }
 
-  private def put(out: ByteBuffer, rows: Int, dataType: DataType, column: ColumnBuffers): Unit = {
-    val wide = dataType.isInstanceOf[DecimalType] && Layout.width(dataType) == 16
+  private def put(out: ByteBuffer, dataType: DataType, column: ColumnBuffers): Unit = if (column.rows > 0) {
+    val layout = Layout.of(dataType)
+    val wide = layout == Layout.WideDecimals
     out.put(((if (column.nulls > 0) Frame.HasNulls else 0) | (if (wide) Frame.IsWide else 0)).toByte)
     out.put(column.buffers.head)
-    val values = column.buffers(1)
-    if (dataType == StringType || dataType == BinaryType) {
-      out.put(4: Byte).put(0: Byte)
-      for (row <- 0 until rows) out.putInt(values.getInt(4 * row + 4) - values.getInt(4 * row))
-      out.put(column.buffers.last)
-    } else if (wide || dataType == BooleanType || dataType == DoubleType) {
-      out.put(values)
-    } else {
-      putIntegers(out, values, Layout.width(dataType))
+    layout match {
+      case Layout.Integers(width)                               => putIntegers(out, column.buffers(1), width)
+      case Layout.Bits | Layout.Floats(_) | Layout.WideDecimals => out.put(column.buffers(1))
+      case Layout.Text                                          => putLengths(out, column).put(column.buffers.last)
+      case Layout.ListOf(_)                                     => putLengths(out, column)
+      case Layout.StructOf(_)                                   =>
     }
+    layout.members.lazyZip(column.children).foreach(put(out, _, _))
+  }
+
+  private def putLengths(out: ByteBuffer, column: ColumnBuffers): ByteBuffer = {
+    val offsets = column.buffers(1)
+    out.put(4: Byte).put(0: Byte)
+    for (row <- 0 until column.rows) out.putInt(offsets.getInt(4 * row + 4) - offsets.getInt(4 * row))
+    out
   }
 
   /** The base's zigzag form is all ones, and a value's distance from it is the value with its sign bit flipped. */

@@ -5,7 +5,7 @@ import scala.jdk.CollectionConverters._
 import com.google.protobuf.ByteString
 import dev.bellows.proto.ShuffleWrite
 import dev.bellows.proto.ShuffleWrite.{Key, Method}
-import dev.bellows.spark.translate.Translator
+import dev.bellows.spark.translate.{Keys, Translator}
 import org.apache.spark.RangePartitioner
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -34,7 +34,7 @@ object Placement {
   final class Hash(hash: HashPartitioning, input: Seq[Attribute])
       extends Placement(Method.METHOD_HASH, hash.numPartitions) {
     override def translate(translator: Translator): ShuffleWrite.Builder = {
-      val keys = translator.expressions(hash.expressions, input).asScala.map(Key.newBuilder.setValue(_).build())
+      val keys = translator.keys(hash.expressions, input).asScala.map(Key.newBuilder.setValue(_).build())
       super.translate(translator).addAllKeys(keys.asJava)
     }
 
@@ -53,12 +53,14 @@ object Placement {
     override def translate(translator: Translator): ShuffleWrite.Builder = {
       val keys = order.map { key =>
         Key.newBuilder
-          .setValue(translator.expression(key.child, input))
+          .setValue(translator.expression(Keys.of(key.child), input))
           .setDescending(key.direction == Descending)
           .setNullsFirst(key.nullOrdering == NullsFirst)
           .build()
       }
-      val frames = new FrameWriter(order.map(_.dataType)).write(bounds.iterator).map(ByteString.copyFrom)
+      val compared = order.zipWithIndex.map { case (key, i) => Keys.of(BoundReference(i, key.dataType, key.nullable)) }
+      val rows = bounds.iterator.map(new InterpretedProjection(compared))
+      val frames = new FrameWriter(compared.map(_.dataType)).write(rows).map(ByteString.copyFrom)
       super.translate(translator).addAllKeys(keys.asJava).setBounds(ByteString.copyFrom(frames.toSeq.asJava))
     }
 

@@ -33,7 +33,7 @@ object Aggregates {
   /** A function's result, from its buffer attributes. */
   def result(function: AggregateFunction): Expression = function match {
     case declared: DeclarativeAggregate => declared.evaluateExpression
-    case _                              => BloomFilters.Finished(function.aggBufferAttributes.head)
+    case _                              => BloomFilters.finished(function.aggBufferAttributes.head)
   }
 
   private def merges(aggregate: AggregateExpression): Boolean =
@@ -41,18 +41,22 @@ object Aggregates {
 
   private def lookup(function: AggregateFunction, translator: Translator): (AggregateCall.Builder, Seq[Expression]) = {
     def call(name: String) = AggregateCall.newBuilder.setFunction(name)
+    Unsupported.when(
+      !function.isInstanceOf[Count] && !function.children.forall(arg => Keys.isBasic(arg.dataType)),
+      s"${function.prettyName} of ${function.children.map(_.dataType.sql).mkString(", ")} is not native"
+    )
     function match {
       case Min(value)   => (call("min"), Seq(value))
       case Max(value)   => (call("max"), Seq(value))
       case count: Count => (call("count"), countedArguments(count))
       case sum: Sum =>
         Unsupported.when(sum.evalContext.evalMode == EvalMode.TRY, "try_sum is not native")
-        val native = call("sum").setMode(Functions.modeOf(sum.evalContext.evalMode))
+        val native = call("sum").setMode(NativeCall.modeOf(sum.evalContext.evalMode))
         sum.mergeExpressions.head.collectFirst { case add: Add => native.setId(translator.register(add)) }
         (native, Seq(widen(sum.child, sum.dataType)))
       case average: Average =>
         Unsupported.when(average.evalMode == EvalMode.TRY, "try_avg is not native")
-        (call("avg").setMode(Functions.modeOf(average.evalMode)), Seq(widen(average.child, average.sumDataType)))
+        (call("avg").setMode(NativeCall.modeOf(average.evalMode)), Seq(widen(average.child, average.sumDataType)))
       case _: StddevSamp | _: StddevPop | _: VarianceSamp | _: VariancePop => (call("moments"), function.children)
       case First(value, ignoreNulls) =>
         Unsupported.when(Functions.canRaise(value), "first may skip an argument that can raise an error")

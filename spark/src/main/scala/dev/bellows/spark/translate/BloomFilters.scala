@@ -2,7 +2,7 @@ package dev.bellows.spark.translate
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate
-import org.apache.spark.sql.types.{BinaryType, BooleanType, DataType, LongType}
+import org.apache.spark.sql.types.{BinaryType, BooleanType, LongType}
 
 /** The filters that Spark builds from one side of a join, to thin the other before its shuffle. */
 private object BloomFilters {
@@ -14,7 +14,6 @@ private object BloomFilters {
       // A NULL also stands for a subquery while planning, so the value is translated either way.
       if (filter == null) NativeCall.of("case_when", IsNull(value), Unknown, Unknown)
       else NativeCall.of("might_contain", value, Literal(filter, BinaryType))
-    case Finished(state) => NativeCall.of("bloom_filter_or_null", state)
   }
 
   /** The value, and the header of the filter that Spark would make, which says its version and size. */
@@ -26,8 +25,5 @@ private object BloomFilters {
   }
 
   /** What BloomFilterAggregate makes of its state. */
-  final case class Finished(child: Expression) extends UnaryExpression with Unevaluable {
-    override def dataType: DataType = BinaryType
-    override protected def withNewChildInternal(state: Expression): Finished = Finished(state)
-  }
+  def finished(state: Expression): Expression = Step("bloom_filter_or_null", BinaryType, Seq(state))
 }

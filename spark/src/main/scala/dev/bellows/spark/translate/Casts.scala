@@ -1,6 +1,6 @@
 package dev.bellows.spark.translate
 
-import org.apache.spark.sql.catalyst.expressions.{Cast, EvalMode}
+import org.apache.spark.sql.catalyst.expressions.{Cast, EvalMode, Expression}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -14,7 +14,12 @@ private object Casts {
   val AgreedPlaces = 14
   private val AgreedWholeDigits = 15
 
-  def isNative(cast: Cast): Boolean = (cast.child.dataType, cast.dataType) match {
+  val lookup: PartialFunction[Expression, NativeCall] = {
+    case cast: Cast if isNative(cast) => NativeCall("cast", cast.children, NativeCall.modeOf(cast.evalMode))
+  }
+
+  private def isNative(cast: Cast): Boolean = (cast.child.dataType, cast.dataType) match {
+    case (FloatType, _) | (_, FloatType) => false
     // Spark checks the range of these through a double, which may round a longer fraction up to the next integer.
     case (from: DecimalType, ByteType | ShortType | IntegerType) =>
       cast.evalMode == EvalMode.LEGACY || from.precision <= 15 || from.scale <= 6

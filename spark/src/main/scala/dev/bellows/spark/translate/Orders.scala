@@ -13,7 +13,7 @@ object Orders {
   ): java.util.List[proto.SortOrder] =
     orders.map { order =>
       proto.SortOrder.newBuilder
-        .setKey(translator.expression(order.child, input))
+        .setKey(translator.expression(Keys.of(order.child), input))
         .setDescending(order.direction == Descending)
         .setNullsLast(order.nullOrdering == NullsLast)
         .build()

@@ -14,6 +14,10 @@ import org.apache.spark.unsafe.types.UTF8String
 /** The functions of strings that are more than a comparison of bytes. */
 private object StringFunctions {
   val lookup: PartialFunction[Expression, NativeCall] = {
+    case StartsWith(text, part) => NativeCall.of("starts_with", text, part)
+    case EndsWith(text, part)   => NativeCall.of("ends_with", text, part)
+    case Contains(text, part)   => NativeCall.of("contains", text, part)
+
     case e: Concat if e.dataType == StringType && e.children.nonEmpty => NativeCall.of("concat", e.children: _*)
     case e: Substring if e.dataType == StringType                     => NativeCall.of("substring", e.children: _*)
     case Length(text) if text.dataType == StringType                  => NativeCall.of("length", text)
@@ -27,14 +31,7 @@ private object StringFunctions {
     case e: StaticInvoke if e.staticObject == classOf[CharVarcharCodegenUtils] && e.functionName == "readSidePadding" =>
       NativeCall.of("pad", e.arguments: _*)
     case StringRPad(text, length @ Literal(_, IntegerType), filler) if filler == Literal(" ") =>
-      NativeCall.of("substring", Padded(text, length), Literal(1), length)
-    case Padded(text, length) => NativeCall.of("pad", text, length)
-  }
-
-  /** A step of rpad that Spark has no expression for. */
-  private final case class Padded(left: Expression, right: Expression) extends BinaryExpression with Unevaluable {
-    override def dataType: StringType = StringType
-    override protected def withNewChildrenInternal(text: Expression, length: Expression): Padded = Padded(text, length)
+      NativeCall.of("substring", Step("pad", StringType, Seq(text, length)), Literal(1), length)
   }
 
   private def isValid(pattern: UTF8String, escape: Char): Boolean =

@@ -1,0 +1,66 @@
+package dev.bellows.spark.translate
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, LambdaVariable}
+
+/** Which expressions the engine hands to the JVM, a batch at a time, and what it computes for them first. */
+private object Callbacks {
+
+  /**
+   * The engine computes every argument of a call for every row, and forgets the errors that Spark would not have met.
+   * That will not do for code that keeps a state or has effects, so Spark then takes the call that may skip it too.
+   */
+  def maySkipEffects(e: Expression): Boolean = {
+    val later = e.children.drop(1)
+    e match {
+      case _: ConditionalExpression | _: And | _: Or | _: HigherOrderFunction =>
+        later.exists(arg => !arg.deterministic || hasUserCode(arg))
+      case _                                         => later.exists(!_.deterministic)
+    }
+  }
+
+  private def hasUserCode(e: Expression): Boolean = e.exists {
+    case _: UserDefinedExpression | _: CallMethodViaReflection | _: ApplyFunctionExpression => true
+    case _                                                                                  => false
+  }
+
+  /** The largest parts of `e` that the engine can compute without changing what is evaluated. */
+  def operands(e: Expression): Seq[Expression] = {
+    def within(part: Expression): Seq[Expression] =
+      if (part.references.isEmpty) Nil
+      else if (isNative(part) && !Functions.canRaise(part)) Seq(part)
+      else part.children.flatMap(within)
+    val first = e.children.headOption.filter(arg => evaluatesFirst(e) && !arg.foldable && isNative(arg))
+    (first.toSeq ++ e.children.drop(first.size).flatMap(within)).distinct
+  }
+
+  private def evaluatesFirst(e: Expression): Boolean = e match {
+    case _: ScalaUDF | _: Cast => true
+    case _: InvokeLike         => false
+    case _                     => e.isInstanceOf[UnaryExpression] && e.nullIntolerant
+  }
+
+  private def isNative(e: Expression): Boolean = Unsupported.attempt(Values.typeOf(e.dataType)).isRight && (e match {
+    case _: Attribute | _: Literal                  => true
+    case _: NamedLambdaVariable | _: LambdaVariable => false
+    case _ => Functions.lookup(e).exists(call => call.lambdas.isEmpty && call.args.forall(isNative))
+  })
+
+  /** Throws Unsupported unless a task can evaluate `e` on batches. */
+  def check(e: Expression): Unit = e.foreach {
+    // They read what Spark's reader leaves in the task's thread, and the engine reads ahead.
+    case part @ (_: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength | _: PlanExpression[_]) =>
+      throw Unsupported(s"${part.prettyName} is not native")
+    case _: Attribute      =>
+    case part: Unevaluable => throw Unsupported(s"${part.prettyName} is not native")
+    case _                 =>
+  }
+
+  /** Of what Spark computes, only these are known to raise no error of their own. */
+  def canRaise(e: Expression): Boolean = e match {
+    case _: Rand | _: Randn | _: Uuid | _: MonotonicallyIncreasingID | _: SparkPartitionID => false
+    case _: CollationKey | _: In | _: InSet | _: BinaryComparison | _: AtLeastNNonNulls    => false
+    case _: Murmur3Hash | _: XxHash64 | _: IsNaN | _: NaNvl | _: Greatest | _: Least       => false
+    case _                                                                                 => true
+  }
+}
