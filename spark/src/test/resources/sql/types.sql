@@ -20,5 +20,5 @@ SELECT /*+ BROADCAST(r) */ l.id, r.* FROM t l LEFT JOIN t r ON l.ints = r.ints A
 SELECT ints, b, ntz, dt, f, count(*), count(m) FROM t GROUP BY ALL;
 SELECT l.id, r.id, l.ints < r.ints, l.st = r.st, l.st >= r.st, l.deep <=> r.deep, l.f > r.f, l.ts <= r.ts,
   coalesce(l.m, r.m), IF(l.k > 0, l.st, r.st), CASE WHEN l.k = 1 THEN l.deep WHEN l.k = 2 THEN r.deep END,
-  l.ints = array(1), coalesce(l.m, map(1, array('x'))), coalesce(l.cal, INTERVAL '1 month 2 days')
+  l.ints = array(1), coalesce(l.m, map(1, array('x'))), coalesce(l.cal, make_interval(0, 1, 0, 2))
 FROM t l JOIN t r ON l.id % 20 = r.id;

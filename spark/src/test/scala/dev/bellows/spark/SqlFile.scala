@@ -20,7 +20,8 @@ final case class Statement(sql: String, directives: Seq[(String, String)]) {
  * One run of a file in src/test/resources/sql. Statements end with a semicolon at the end of a line.
  *
  * `-- each: A=1 B=2` runs the whole file with $A and $B replaced, once for each such line. Before a query:
- *   - `-- error: CONDITION` says that with ANSI on it fails, in the engine. Any other query must succeed.
+ *   - `-- error: CONDITION` says that with ANSI on it fails, in the engine.
+ *   - `-- fails: CONDITION` says the same with ANSI on and off. Any other query must succeed.
  *   - `-- spark: TEXT` says that with ANSI on an operator stays in Spark for a reason that contains TEXT. In any other
  *     query every scan, filter, projection and aggregate must be native.
  *   - `-- callback: WHY` says that with ANSI on the engine asks Spark for some rows. Without it, it must never ask.
@@ -30,7 +31,7 @@ final case class Statement(sql: String, directives: Seq[(String, String)]) {
 final case class SqlFile(name: String, statements: Seq[Statement])
 
 object SqlFile {
-  private val Directive = """-- (each|error|spark|callback|counts|runs): (.*)""".r
+  private val Directive = """-- (each|error|fails|spark|callback|counts|runs): (.*)""".r
 
   def all: Seq[SqlFile] =
     Using

@@ -60,7 +60,7 @@ abstract class SqlFiles(master: String) extends SparkSuite(master) {
   }
 
   private def verify(query: Statement, ansi: Boolean, expected: Outcome, actual: Outcome): Unit = {
-    val condition = query.all("error").headOption.filter(_ => ansi)
+    val condition = query.all("error").headOption.filter(_ => ansi).orElse(query.all("fails").headOption)
     assert(expected.condition == condition && expected.error.isDefined == condition.isDefined, expected.message)
     assertSame(expected, actual, ordered = query.isOrdered)
     val reasons = query.all("spark")

@@ -106,7 +106,7 @@ final class Translator(subqueriesDone: Boolean) {
   private def typed(e: Expression): Expr.Builder = Expr.newBuilder.setType(Values.typeOf(e.dataType))
 }
 
-private object Translator {
+private[spark] object Translator {
 
   /** Tasks deserialize expressions recursively, where Spark would send them only generated code. */
   private val Deepest = 200
