@@ -157,7 +157,7 @@ func (x ShuffleWrite_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ShuffleWrite_Method.Descriptor instead.
 func (ShuffleWrite_Method) EnumDescriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{6, 0}
+	return file_plan_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type Node struct {
@@ -183,6 +183,7 @@ type Node struct {
 	//	*Node_Write
 	//	*Node_Generate
 	//	*Node_Sample
+	//	*Node_Sequence
 	Operator      isNode_Operator `protobuf_oneof:"operator"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -385,6 +386,15 @@ func (x *Node) GetSample() *Sample {
 	return nil
 }
 
+func (x *Node) GetSequence() *Sequence {
+	if x != nil {
+		if x, ok := x.Operator.(*Node_Sequence); ok {
+			return x.Sequence
+		}
+	}
+	return nil
+}
+
 type isNode_Operator interface {
 	isNode_Operator()
 }
@@ -457,6 +467,10 @@ type Node_Sample struct {
 	Sample *Sample `protobuf:"bytes,21,opt,name=sample,proto3,oneof"`
 }
 
+type Node_Sequence struct {
+	Sequence *Sequence `protobuf:"bytes,22,opt,name=sequence,proto3,oneof"`
+}
+
 func (*Node_Input) isNode_Operator() {}
 
 func (*Node_Scan) isNode_Operator() {}
@@ -491,6 +505,69 @@ func (*Node_Generate) isNode_Operator() {}
 
 func (*Node_Sample) isNode_Operator() {}
 
+func (*Node_Sequence) isNode_Operator() {}
+
+// One bigint column of `count` rows, from `first` on.
+type Sequence struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         int64                  `protobuf:"zigzag64,1,opt,name=first,proto3" json:"first,omitempty"`
+	Step          int64                  `protobuf:"zigzag64,2,opt,name=step,proto3" json:"step,omitempty"`
+	Count         uint64                 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sequence) Reset() {
+	*x = Sequence{}
+	mi := &file_plan_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sequence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sequence) ProtoMessage() {}
+
+func (x *Sequence) ProtoReflect() protoreflect.Message {
+	mi := &file_plan_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sequence.ProtoReflect.Descriptor instead.
+func (*Sequence) Descriptor() ([]byte, []int) {
+	return file_plan_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Sequence) GetFirst() int64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Sequence) GetStep() int64 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Sequence) GetCount() uint64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 type Write struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         *Node                  `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
@@ -501,7 +578,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_plan_proto_msgTypes[1]
+	mi := &file_plan_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +590,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[1]
+	mi := &file_plan_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +603,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{1}
+	return file_plan_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Write) GetInput() *Node {
@@ -553,7 +630,7 @@ type Generate struct {
 
 func (x *Generate) Reset() {
 	*x = Generate{}
-	mi := &file_plan_proto_msgTypes[2]
+	mi := &file_plan_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +642,7 @@ func (x *Generate) String() string {
 func (*Generate) ProtoMessage() {}
 
 func (x *Generate) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[2]
+	mi := &file_plan_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +655,7 @@ func (x *Generate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Generate.ProtoReflect.Descriptor instead.
 func (*Generate) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{2}
+	return file_plan_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Generate) GetInput() *Node {
@@ -605,7 +682,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_plan_proto_msgTypes[3]
+	mi := &file_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -617,7 +694,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[3]
+	mi := &file_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -630,7 +707,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{3}
+	return file_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Sample) GetInput() *Node {
@@ -657,7 +734,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_plan_proto_msgTypes[4]
+	mi := &file_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +746,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[4]
+	mi := &file_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +759,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{4}
+	return file_plan_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Input) GetColumns() []*Type {
@@ -702,7 +779,7 @@ type FrameInput struct {
 
 func (x *FrameInput) Reset() {
 	*x = FrameInput{}
-	mi := &file_plan_proto_msgTypes[5]
+	mi := &file_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -714,7 +791,7 @@ func (x *FrameInput) String() string {
 func (*FrameInput) ProtoMessage() {}
 
 func (x *FrameInput) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[5]
+	mi := &file_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -727,7 +804,7 @@ func (x *FrameInput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameInput.ProtoReflect.Descriptor instead.
 func (*FrameInput) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{5}
+	return file_plan_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *FrameInput) GetColumns() []*Type {
@@ -752,7 +829,7 @@ type ShuffleWrite struct {
 
 func (x *ShuffleWrite) Reset() {
 	*x = ShuffleWrite{}
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +841,7 @@ func (x *ShuffleWrite) String() string {
 func (*ShuffleWrite) ProtoMessage() {}
 
 func (x *ShuffleWrite) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[6]
+	mi := &file_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +854,7 @@ func (x *ShuffleWrite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleWrite.ProtoReflect.Descriptor instead.
 func (*ShuffleWrite) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{6}
+	return file_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ShuffleWrite) GetInput() *Node {
@@ -826,7 +903,7 @@ type Filter struct {
 
 func (x *Filter) Reset() {
 	*x = Filter{}
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +915,7 @@ func (x *Filter) String() string {
 func (*Filter) ProtoMessage() {}
 
 func (x *Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[7]
+	mi := &file_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +928,7 @@ func (x *Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Filter.ProtoReflect.Descriptor instead.
 func (*Filter) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{7}
+	return file_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Filter) GetInput() *Node {
@@ -878,7 +955,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +967,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[8]
+	mi := &file_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +980,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{8}
+	return file_plan_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Project) GetInput() *Node {
@@ -933,7 +1010,7 @@ type Sort struct {
 
 func (x *Sort) Reset() {
 	*x = Sort{}
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1022,7 @@ func (x *Sort) String() string {
 func (*Sort) ProtoMessage() {}
 
 func (x *Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[9]
+	mi := &file_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1035,7 @@ func (x *Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sort.ProtoReflect.Descriptor instead.
 func (*Sort) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{9}
+	return file_plan_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Sort) GetInput() *Node {
@@ -994,7 +1071,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_plan_proto_msgTypes[10]
+	mi := &file_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1006,7 +1083,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[10]
+	mi := &file_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1019,7 +1096,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{10}
+	return file_plan_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Limit) GetInput() *Node {
@@ -1054,7 +1131,7 @@ type Expand struct {
 
 func (x *Expand) Reset() {
 	*x = Expand{}
-	mi := &file_plan_proto_msgTypes[11]
+	mi := &file_plan_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1143,7 @@ func (x *Expand) String() string {
 func (*Expand) ProtoMessage() {}
 
 func (x *Expand) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[11]
+	mi := &file_plan_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1156,7 @@ func (x *Expand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expand.ProtoReflect.Descriptor instead.
 func (*Expand) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{11}
+	return file_plan_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Expand) GetInput() *Node {
@@ -1110,7 +1187,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_plan_proto_msgTypes[12]
+	mi := &file_plan_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1199,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[12]
+	mi := &file_plan_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1212,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{12}
+	return file_plan_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Window) GetInput() *Node {
@@ -1188,7 +1265,7 @@ type WindowCall struct {
 
 func (x *WindowCall) Reset() {
 	*x = WindowCall{}
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_plan_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1200,7 +1277,7 @@ func (x *WindowCall) String() string {
 func (*WindowCall) ProtoMessage() {}
 
 func (x *WindowCall) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[13]
+	mi := &file_plan_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1213,7 +1290,7 @@ func (x *WindowCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowCall.ProtoReflect.Descriptor instead.
 func (*WindowCall) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{13}
+	return file_plan_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WindowCall) GetId() int32 {
@@ -1307,7 +1384,7 @@ type FrameBound struct {
 
 func (x *FrameBound) Reset() {
 	*x = FrameBound{}
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_plan_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1396,7 @@ func (x *FrameBound) String() string {
 func (*FrameBound) ProtoMessage() {}
 
 func (x *FrameBound) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[14]
+	mi := &file_plan_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1409,7 @@ func (x *FrameBound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameBound.ProtoReflect.Descriptor instead.
 func (*FrameBound) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{14}
+	return file_plan_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FrameBound) GetKind() isFrameBound_Kind {
@@ -1409,7 +1486,7 @@ type WindowGroupLimit struct {
 
 func (x *WindowGroupLimit) Reset() {
 	*x = WindowGroupLimit{}
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_plan_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1421,7 +1498,7 @@ func (x *WindowGroupLimit) String() string {
 func (*WindowGroupLimit) ProtoMessage() {}
 
 func (x *WindowGroupLimit) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[15]
+	mi := &file_plan_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1434,7 +1511,7 @@ func (x *WindowGroupLimit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WindowGroupLimit.ProtoReflect.Descriptor instead.
 func (*WindowGroupLimit) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{15}
+	return file_plan_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *WindowGroupLimit) GetInput() *Node {
@@ -1501,7 +1578,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_plan_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1513,7 +1590,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[16]
+	mi := &file_plan_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1526,7 +1603,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{16}
+	return file_plan_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Join) GetProbe() *Node {
@@ -1613,7 +1690,7 @@ type Aggregate struct {
 
 func (x *Aggregate) Reset() {
 	*x = Aggregate{}
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_plan_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1625,7 +1702,7 @@ func (x *Aggregate) String() string {
 func (*Aggregate) ProtoMessage() {}
 
 func (x *Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[17]
+	mi := &file_plan_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1638,7 +1715,7 @@ func (x *Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate.ProtoReflect.Descriptor instead.
 func (*Aggregate) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{17}
+	return file_plan_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Aggregate) GetInput() *Node {
@@ -1680,7 +1757,7 @@ type ShuffleWrite_Key struct {
 
 func (x *ShuffleWrite_Key) Reset() {
 	*x = ShuffleWrite_Key{}
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_plan_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +1769,7 @@ func (x *ShuffleWrite_Key) String() string {
 func (*ShuffleWrite_Key) ProtoMessage() {}
 
 func (x *ShuffleWrite_Key) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[18]
+	mi := &file_plan_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1782,7 @@ func (x *ShuffleWrite_Key) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleWrite_Key.ProtoReflect.Descriptor instead.
 func (*ShuffleWrite_Key) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{6, 0}
+	return file_plan_proto_rawDescGZIP(), []int{7, 0}
 }
 
 func (x *ShuffleWrite_Key) GetValue() *Expr {
@@ -1738,7 +1815,7 @@ type Expand_Projection struct {
 
 func (x *Expand_Projection) Reset() {
 	*x = Expand_Projection{}
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_plan_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1750,7 +1827,7 @@ func (x *Expand_Projection) String() string {
 func (*Expand_Projection) ProtoMessage() {}
 
 func (x *Expand_Projection) ProtoReflect() protoreflect.Message {
-	mi := &file_plan_proto_msgTypes[19]
+	mi := &file_plan_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1763,7 +1840,7 @@ func (x *Expand_Projection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expand_Projection.ProtoReflect.Descriptor instead.
 func (*Expand_Projection) Descriptor() ([]byte, []int) {
-	return file_plan_proto_rawDescGZIP(), []int{11, 0}
+	return file_plan_proto_rawDescGZIP(), []int{12, 0}
 }
 
 func (x *Expand_Projection) GetColumns() []*Expr {
@@ -1780,7 +1857,7 @@ const file_plan_proto_rawDesc = "" +
 	"\n" +
 	"plan.proto\x12\abellows\x1a\n" +
 	"expr.proto\x1a\x0egenerate.proto\x1a\torc.proto\x1a\n" +
-	"scan.proto\x1a\vtypes.proto\x1a\vwrite.proto\"\xb8\x06\n" +
+	"scan.proto\x1a\vtypes.proto\x1a\vwrite.proto\"\xe9\x06\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12&\n" +
 	"\x05input\x18\x02 \x01(\v2\x0e.bellows.InputH\x00R\x05input\x12#\n" +
@@ -1801,9 +1878,14 @@ const file_plan_proto_rawDesc = "" +
 	"\borc_scan\x18\x12 \x01(\v2\x10.bellows.OrcScanH\x00R\aorcScan\x12&\n" +
 	"\x05write\x18\x13 \x01(\v2\x0e.bellows.WriteH\x00R\x05write\x12/\n" +
 	"\bgenerate\x18\x14 \x01(\v2\x11.bellows.GenerateH\x00R\bgenerate\x12)\n" +
-	"\x06sample\x18\x15 \x01(\v2\x0f.bellows.SampleH\x00R\x06sampleB\n" +
+	"\x06sample\x18\x15 \x01(\v2\x0f.bellows.SampleH\x00R\x06sample\x12/\n" +
+	"\bsequence\x18\x16 \x01(\v2\x11.bellows.SequenceH\x00R\bsequenceB\n" +
 	"\n" +
-	"\boperator\"T\n" +
+	"\boperator\"J\n" +
+	"\bSequence\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\x12R\x05first\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\x12R\x04step\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x04R\x05count\"T\n" +
 	"\x05Write\x12#\n" +
 	"\x05input\x18\x01 \x01(\v2\r.bellows.NodeR\x05input\x12&\n" +
 	"\x04spec\x18\x02 \x01(\v2\x12.bellows.WriteSpecR\x04spec\"Z\n" +
@@ -1942,110 +2024,112 @@ func file_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_plan_proto_goTypes = []any{
 	(JoinType)(0),             // 0: bellows.JoinType
 	(ShuffleWrite_Method)(0),  // 1: bellows.ShuffleWrite.Method
 	(*Node)(nil),              // 2: bellows.Node
-	(*Write)(nil),             // 3: bellows.Write
-	(*Generate)(nil),          // 4: bellows.Generate
-	(*Sample)(nil),            // 5: bellows.Sample
-	(*Input)(nil),             // 6: bellows.Input
-	(*FrameInput)(nil),        // 7: bellows.FrameInput
-	(*ShuffleWrite)(nil),      // 8: bellows.ShuffleWrite
-	(*Filter)(nil),            // 9: bellows.Filter
-	(*Project)(nil),           // 10: bellows.Project
-	(*Sort)(nil),              // 11: bellows.Sort
-	(*Limit)(nil),             // 12: bellows.Limit
-	(*Expand)(nil),            // 13: bellows.Expand
-	(*Window)(nil),            // 14: bellows.Window
-	(*WindowCall)(nil),        // 15: bellows.WindowCall
-	(*FrameBound)(nil),        // 16: bellows.FrameBound
-	(*WindowGroupLimit)(nil),  // 17: bellows.WindowGroupLimit
-	(*Join)(nil),              // 18: bellows.Join
-	(*Aggregate)(nil),         // 19: bellows.Aggregate
-	(*ShuffleWrite_Key)(nil),  // 20: bellows.ShuffleWrite.Key
-	(*Expand_Projection)(nil), // 21: bellows.Expand.Projection
-	(*Scan)(nil),              // 22: bellows.Scan
-	(*OrcScan)(nil),           // 23: bellows.OrcScan
-	(*WriteSpec)(nil),         // 24: bellows.WriteSpec
-	(*GenerateSpec)(nil),      // 25: bellows.GenerateSpec
-	(*SampleSpec)(nil),        // 26: bellows.SampleSpec
-	(*Type)(nil),              // 27: bellows.Type
-	(*Expr)(nil),              // 28: bellows.Expr
-	(*SortOrder)(nil),         // 29: bellows.SortOrder
-	(EvalMode)(0),             // 30: bellows.EvalMode
-	(*AggregateCall)(nil),     // 31: bellows.AggregateCall
+	(*Sequence)(nil),          // 3: bellows.Sequence
+	(*Write)(nil),             // 4: bellows.Write
+	(*Generate)(nil),          // 5: bellows.Generate
+	(*Sample)(nil),            // 6: bellows.Sample
+	(*Input)(nil),             // 7: bellows.Input
+	(*FrameInput)(nil),        // 8: bellows.FrameInput
+	(*ShuffleWrite)(nil),      // 9: bellows.ShuffleWrite
+	(*Filter)(nil),            // 10: bellows.Filter
+	(*Project)(nil),           // 11: bellows.Project
+	(*Sort)(nil),              // 12: bellows.Sort
+	(*Limit)(nil),             // 13: bellows.Limit
+	(*Expand)(nil),            // 14: bellows.Expand
+	(*Window)(nil),            // 15: bellows.Window
+	(*WindowCall)(nil),        // 16: bellows.WindowCall
+	(*FrameBound)(nil),        // 17: bellows.FrameBound
+	(*WindowGroupLimit)(nil),  // 18: bellows.WindowGroupLimit
+	(*Join)(nil),              // 19: bellows.Join
+	(*Aggregate)(nil),         // 20: bellows.Aggregate
+	(*ShuffleWrite_Key)(nil),  // 21: bellows.ShuffleWrite.Key
+	(*Expand_Projection)(nil), // 22: bellows.Expand.Projection
+	(*Scan)(nil),              // 23: bellows.Scan
+	(*OrcScan)(nil),           // 24: bellows.OrcScan
+	(*WriteSpec)(nil),         // 25: bellows.WriteSpec
+	(*GenerateSpec)(nil),      // 26: bellows.GenerateSpec
+	(*SampleSpec)(nil),        // 27: bellows.SampleSpec
+	(*Type)(nil),              // 28: bellows.Type
+	(*Expr)(nil),              // 29: bellows.Expr
+	(*SortOrder)(nil),         // 30: bellows.SortOrder
+	(EvalMode)(0),             // 31: bellows.EvalMode
+	(*AggregateCall)(nil),     // 32: bellows.AggregateCall
 }
 var file_plan_proto_depIdxs = []int32{
-	6,  // 0: bellows.Node.input:type_name -> bellows.Input
-	22, // 1: bellows.Node.scan:type_name -> bellows.Scan
-	9,  // 2: bellows.Node.filter:type_name -> bellows.Filter
-	10, // 3: bellows.Node.project:type_name -> bellows.Project
-	19, // 4: bellows.Node.aggregate:type_name -> bellows.Aggregate
-	7,  // 5: bellows.Node.frame_input:type_name -> bellows.FrameInput
-	8,  // 6: bellows.Node.shuffle_write:type_name -> bellows.ShuffleWrite
-	18, // 7: bellows.Node.join:type_name -> bellows.Join
-	11, // 8: bellows.Node.sort:type_name -> bellows.Sort
-	12, // 9: bellows.Node.limit:type_name -> bellows.Limit
-	13, // 10: bellows.Node.expand:type_name -> bellows.Expand
-	14, // 11: bellows.Node.window:type_name -> bellows.Window
-	17, // 12: bellows.Node.window_group_limit:type_name -> bellows.WindowGroupLimit
-	23, // 13: bellows.Node.orc_scan:type_name -> bellows.OrcScan
-	3,  // 14: bellows.Node.write:type_name -> bellows.Write
-	4,  // 15: bellows.Node.generate:type_name -> bellows.Generate
-	5,  // 16: bellows.Node.sample:type_name -> bellows.Sample
-	2,  // 17: bellows.Write.input:type_name -> bellows.Node
-	24, // 18: bellows.Write.spec:type_name -> bellows.WriteSpec
-	2,  // 19: bellows.Generate.input:type_name -> bellows.Node
-	25, // 20: bellows.Generate.spec:type_name -> bellows.GenerateSpec
-	2,  // 21: bellows.Sample.input:type_name -> bellows.Node
-	26, // 22: bellows.Sample.spec:type_name -> bellows.SampleSpec
-	27, // 23: bellows.Input.columns:type_name -> bellows.Type
-	27, // 24: bellows.FrameInput.columns:type_name -> bellows.Type
-	2,  // 25: bellows.ShuffleWrite.input:type_name -> bellows.Node
-	1,  // 26: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
-	20, // 27: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
-	2,  // 28: bellows.Filter.input:type_name -> bellows.Node
-	28, // 29: bellows.Filter.conjuncts:type_name -> bellows.Expr
-	2,  // 30: bellows.Project.input:type_name -> bellows.Node
-	28, // 31: bellows.Project.columns:type_name -> bellows.Expr
-	2,  // 32: bellows.Sort.input:type_name -> bellows.Node
-	29, // 33: bellows.Sort.orders:type_name -> bellows.SortOrder
-	2,  // 34: bellows.Limit.input:type_name -> bellows.Node
-	2,  // 35: bellows.Expand.input:type_name -> bellows.Node
-	21, // 36: bellows.Expand.projections:type_name -> bellows.Expand.Projection
-	2,  // 37: bellows.Window.input:type_name -> bellows.Node
-	28, // 38: bellows.Window.partition_keys:type_name -> bellows.Expr
-	28, // 39: bellows.Window.order_keys:type_name -> bellows.Expr
-	15, // 40: bellows.Window.functions:type_name -> bellows.WindowCall
-	27, // 41: bellows.WindowCall.output:type_name -> bellows.Type
-	28, // 42: bellows.WindowCall.argument:type_name -> bellows.Expr
-	28, // 43: bellows.WindowCall.default_value:type_name -> bellows.Expr
-	30, // 44: bellows.WindowCall.mode:type_name -> bellows.EvalMode
-	16, // 45: bellows.WindowCall.lower:type_name -> bellows.FrameBound
-	16, // 46: bellows.WindowCall.upper:type_name -> bellows.FrameBound
-	29, // 47: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
-	28, // 48: bellows.FrameBound.value:type_name -> bellows.Expr
-	2,  // 49: bellows.WindowGroupLimit.input:type_name -> bellows.Node
-	28, // 50: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
-	28, // 51: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
-	2,  // 52: bellows.Join.probe:type_name -> bellows.Node
-	2,  // 53: bellows.Join.build:type_name -> bellows.Node
-	0,  // 54: bellows.Join.type:type_name -> bellows.JoinType
-	28, // 55: bellows.Join.probe_keys:type_name -> bellows.Expr
-	28, // 56: bellows.Join.build_keys:type_name -> bellows.Expr
-	28, // 57: bellows.Join.condition:type_name -> bellows.Expr
-	2,  // 58: bellows.Aggregate.input:type_name -> bellows.Node
-	28, // 59: bellows.Aggregate.keys:type_name -> bellows.Expr
-	31, // 60: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
-	28, // 61: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
-	28, // 62: bellows.Expand.Projection.columns:type_name -> bellows.Expr
-	63, // [63:63] is the sub-list for method output_type
-	63, // [63:63] is the sub-list for method input_type
-	63, // [63:63] is the sub-list for extension type_name
-	63, // [63:63] is the sub-list for extension extendee
-	0,  // [0:63] is the sub-list for field type_name
+	7,  // 0: bellows.Node.input:type_name -> bellows.Input
+	23, // 1: bellows.Node.scan:type_name -> bellows.Scan
+	10, // 2: bellows.Node.filter:type_name -> bellows.Filter
+	11, // 3: bellows.Node.project:type_name -> bellows.Project
+	20, // 4: bellows.Node.aggregate:type_name -> bellows.Aggregate
+	8,  // 5: bellows.Node.frame_input:type_name -> bellows.FrameInput
+	9,  // 6: bellows.Node.shuffle_write:type_name -> bellows.ShuffleWrite
+	19, // 7: bellows.Node.join:type_name -> bellows.Join
+	12, // 8: bellows.Node.sort:type_name -> bellows.Sort
+	13, // 9: bellows.Node.limit:type_name -> bellows.Limit
+	14, // 10: bellows.Node.expand:type_name -> bellows.Expand
+	15, // 11: bellows.Node.window:type_name -> bellows.Window
+	18, // 12: bellows.Node.window_group_limit:type_name -> bellows.WindowGroupLimit
+	24, // 13: bellows.Node.orc_scan:type_name -> bellows.OrcScan
+	4,  // 14: bellows.Node.write:type_name -> bellows.Write
+	5,  // 15: bellows.Node.generate:type_name -> bellows.Generate
+	6,  // 16: bellows.Node.sample:type_name -> bellows.Sample
+	3,  // 17: bellows.Node.sequence:type_name -> bellows.Sequence
+	2,  // 18: bellows.Write.input:type_name -> bellows.Node
+	25, // 19: bellows.Write.spec:type_name -> bellows.WriteSpec
+	2,  // 20: bellows.Generate.input:type_name -> bellows.Node
+	26, // 21: bellows.Generate.spec:type_name -> bellows.GenerateSpec
+	2,  // 22: bellows.Sample.input:type_name -> bellows.Node
+	27, // 23: bellows.Sample.spec:type_name -> bellows.SampleSpec
+	28, // 24: bellows.Input.columns:type_name -> bellows.Type
+	28, // 25: bellows.FrameInput.columns:type_name -> bellows.Type
+	2,  // 26: bellows.ShuffleWrite.input:type_name -> bellows.Node
+	1,  // 27: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
+	21, // 28: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
+	2,  // 29: bellows.Filter.input:type_name -> bellows.Node
+	29, // 30: bellows.Filter.conjuncts:type_name -> bellows.Expr
+	2,  // 31: bellows.Project.input:type_name -> bellows.Node
+	29, // 32: bellows.Project.columns:type_name -> bellows.Expr
+	2,  // 33: bellows.Sort.input:type_name -> bellows.Node
+	30, // 34: bellows.Sort.orders:type_name -> bellows.SortOrder
+	2,  // 35: bellows.Limit.input:type_name -> bellows.Node
+	2,  // 36: bellows.Expand.input:type_name -> bellows.Node
+	22, // 37: bellows.Expand.projections:type_name -> bellows.Expand.Projection
+	2,  // 38: bellows.Window.input:type_name -> bellows.Node
+	29, // 39: bellows.Window.partition_keys:type_name -> bellows.Expr
+	29, // 40: bellows.Window.order_keys:type_name -> bellows.Expr
+	16, // 41: bellows.Window.functions:type_name -> bellows.WindowCall
+	28, // 42: bellows.WindowCall.output:type_name -> bellows.Type
+	29, // 43: bellows.WindowCall.argument:type_name -> bellows.Expr
+	29, // 44: bellows.WindowCall.default_value:type_name -> bellows.Expr
+	31, // 45: bellows.WindowCall.mode:type_name -> bellows.EvalMode
+	17, // 46: bellows.WindowCall.lower:type_name -> bellows.FrameBound
+	17, // 47: bellows.WindowCall.upper:type_name -> bellows.FrameBound
+	30, // 48: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
+	29, // 49: bellows.FrameBound.value:type_name -> bellows.Expr
+	2,  // 50: bellows.WindowGroupLimit.input:type_name -> bellows.Node
+	29, // 51: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
+	29, // 52: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
+	2,  // 53: bellows.Join.probe:type_name -> bellows.Node
+	2,  // 54: bellows.Join.build:type_name -> bellows.Node
+	0,  // 55: bellows.Join.type:type_name -> bellows.JoinType
+	29, // 56: bellows.Join.probe_keys:type_name -> bellows.Expr
+	29, // 57: bellows.Join.build_keys:type_name -> bellows.Expr
+	29, // 58: bellows.Join.condition:type_name -> bellows.Expr
+	2,  // 59: bellows.Aggregate.input:type_name -> bellows.Node
+	29, // 60: bellows.Aggregate.keys:type_name -> bellows.Expr
+	32, // 61: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
+	29, // 62: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
+	29, // 63: bellows.Expand.Projection.columns:type_name -> bellows.Expr
+	64, // [64:64] is the sub-list for method output_type
+	64, // [64:64] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_plan_proto_init() }
@@ -2077,10 +2161,11 @@ func file_plan_proto_init() {
 		(*Node_Write)(nil),
 		(*Node_Generate)(nil),
 		(*Node_Sample)(nil),
+		(*Node_Sequence)(nil),
 	}
-	file_plan_proto_msgTypes[9].OneofWrappers = []any{}
 	file_plan_proto_msgTypes[10].OneofWrappers = []any{}
-	file_plan_proto_msgTypes[14].OneofWrappers = []any{
+	file_plan_proto_msgTypes[11].OneofWrappers = []any{}
+	file_plan_proto_msgTypes[15].OneofWrappers = []any{
 		(*FrameBound_Offset)(nil),
 		(*FrameBound_Peers)(nil),
 		(*FrameBound_Value)(nil),
@@ -2091,7 +2176,7 @@ func file_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plan_proto_rawDesc), len(file_plan_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

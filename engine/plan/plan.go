@@ -117,6 +117,9 @@ func (b *builder) node(node *pb.Node) (*pipeline, error) {
 		return b.shuffleWrite(node, metrics)
 	case *pb.Node_Scan:
 		return b.scan(node.Id, op.Scan, metrics)
+	case *pb.Node_Sequence:
+		numbers := operator.NewSequence(b.task, op.Sequence.GetFirst(), op.Sequence.GetStep(), op.Sequence.GetCount())
+		return b.source(numbers, scope{operator.SequenceType}, metrics), nil
 	case *pb.Node_OrcScan:
 		return b.orcScan(node.Id, op.OrcScan, metrics)
 	case *pb.Node_Write:

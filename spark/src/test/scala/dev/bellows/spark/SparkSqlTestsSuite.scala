@@ -75,11 +75,12 @@ class SparkSqlTestsSuite extends SparkSuite {
   private def queryOf(session: SparkSession, sql: String): Option[DataFrame] = Try {
     // They would write outside the test's folder.
     require(!sql.matches("(?is)\\s*(CREATE|ALTER|LOAD|INSERT).*(LOCATION|DIRECTORY|\\bPATH\\b).*"))
+    require(!session.sessionState.sqlParser.parsePlan(sql).isInstanceOf[CompoundBody], "a script is many statements")
     val statement = session.sql(sql)
     statement.queryExecution.analyzed match {
       case view: CreateViewCommand => fixtures.storeAsParquet(session, view.name.quotedString); None
       case _: Command              => None
-      case _ => Option.unless(session.sessionState.sqlParser.parsePlan(sql).isInstanceOf[CompoundBody])(statement)
+      case _ => Some(statement)
     }
   }.toOption.flatten
 

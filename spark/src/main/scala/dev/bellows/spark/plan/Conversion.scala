@@ -35,12 +35,22 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
 
   private val joins = new Joins(encryptedSpills)
 
-  def result: SparkPlan = convert(joins.shareBroadcastsWithPruning(root), Demand.Everything, orderMatters = true)
+  def result: SparkPlan =
+    backToSpark(convert(joins.shareBroadcastsWithPruning(root), Demand.Everything, orderMatters = true))
 
   private def convert(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = {
     val operator =
       original.mapChildren(child => convert(child, demand.below(original, child), !original.isInstanceOf[Exchange]))
-    Unsupported.attempt(replace(operator, demand, orderMatters)).fold(Reason.give(operator, _), identity)
+    Unsupported.attempt(replace(operator, demand, orderMatters)).fold(Reason.give(operator.mapChildren(backToSpark), _), identity)
+  }
+
+  /** Spark counts faster than it could read the engine's numbers. */
+  private def backToSpark(plan: SparkPlan): SparkPlan = plan match {
+    case sequence: BellowsSequenceExec =>
+      val original = sequence.inSpark
+      original.copyTagsFrom(sequence)
+      Reason.give(original, "its consumer is in Spark")
+    case _ => plan
   }
 
   private def replace(operator: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = operator match {
@@ -48,6 +58,15 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
       Unsupported.when(scan.stream.isDefined, Streaming)
       Unsupported.when(asksForInputFile, AsksForInputFile)
       checked(OrcConversion.replacement(demand).applyOrElse(scan, (_: SparkPlan) => BellowsScanExec.replacing(scan)), scan)
+
+    case RangeExec(range) =>
+      Unsupported.when(range.isStreaming, Streaming)
+      checked(BellowsRangeExec(range), operator)
+
+    case _: OneRowRelationExec => checked(BellowsOneRowExec(), operator)
+
+    case ProjectExec(columns, _: BellowsOneRowExec) if columns.forall(_.children.forall(_.isInstanceOf[Literal])) =>
+      throw Unsupported("it only has constants")
 
     case FilterExec(condition, child) =>
       val native = checked(BellowsFilterExec(condition, child), operator)
@@ -126,6 +145,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case scan: FileSourceScanExec                               => scan.stream.isEmpty
     case scan: BatchScanExec                                    => scan.scan.isInstanceOf[FileScan]
     case _: InMemoryTableScanExec | _: TableCacheQueryStageExec => true
+    case scan: LocalTableScanExec => scan.stream.isEmpty
     case _                                                      => false
   })
 
