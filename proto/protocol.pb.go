@@ -311,8 +311,10 @@ type Start struct {
 	// The task's GPU as Spark names it, an index or a UUID. Empty when it has none.
 	GpuAddress       string   `protobuf:"bytes,4,opt,name=gpu_address,json=gpuAddress,proto3" json:"gpu_address,omitempty"`
 	SpillDirectories []string `protobuf:"bytes,5,rep,name=spill_directories,json=spillDirectories,proto3" json:"spill_directories,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The index of the partition, from which Spark seeds what is random.
+	Partition     int32 `protobuf:"varint,6,opt,name=partition,proto3" json:"partition,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Start) Reset() {
@@ -378,6 +380,13 @@ func (x *Start) GetSpillDirectories() []string {
 		return x.SpillDirectories
 	}
 	return nil
+}
+
+func (x *Start) GetPartition() int32 {
+	if x != nil {
+		return x.Partition
+	}
+	return 0
 }
 
 // The payload is one encapsulated Arrow IPC RecordBatch message, uncompressed. No schema is sent:
@@ -1161,7 +1170,7 @@ const file_protocol_proto_rawDesc = "" +
 	" \x01(\v2\x12.bellows.EvaluatedH\x00R\tevaluated\x12!\n" +
 	"\fpayload_size\x18\x0e \x01(\x03R\vpayloadSize\x12)\n" +
 	"\ametrics\x18\x0f \x03(\v2\x0f.bellows.MetricR\ametricsB\x06\n" +
-	"\x04body\"\xc4\x01\n" +
+	"\x04body\"\xe2\x01\n" +
 	"\x05Start\x12!\n" +
 	"\x04plan\x18\x01 \x01(\v2\r.bellows.NodeR\x04plan\x12\x1d\n" +
 	"\n" +
@@ -1169,7 +1178,8 @@ const file_protocol_proto_rawDesc = "" +
 	"\bgpu_mode\x18\x03 \x01(\x0e2\x10.bellows.GpuModeR\agpuMode\x12\x1f\n" +
 	"\vgpu_address\x18\x04 \x01(\tR\n" +
 	"gpuAddress\x12+\n" +
-	"\x11spill_directories\x18\x05 \x03(\tR\x10spillDirectories\"\a\n" +
+	"\x11spill_directories\x18\x05 \x03(\tR\x10spillDirectories\x12\x1c\n" +
+	"\tpartition\x18\x06 \x01(\x05R\tpartition\"\a\n" +
 	"\x05Batch\"\x1e\n" +
 	"\bEvaluate\x12\x12\n" +
 	"\x04call\x18\x01 \x01(\x05R\x04call\"#\n" +

@@ -34,7 +34,7 @@ func roundTrip(t rapid.TB, cleaner interface{ Cleanup(func()) }, layout Layout, 
 
 func TestRowsSurviveTheSocket(t *testing.T) {
 	Check(t, func(r *rapid.T) {
-		types := rapid.Permutation(Types).Draw(r, "types")[:rapid.IntRange(0, len(Types)).Draw(r, "columns")]
+		types := rapid.Permutation(AllTypes).Draw(r, "types")[:rapid.IntRange(0, len(AllTypes)).Draw(r, "columns")]
 		rows := Rows(r, types, rapid.Bool().Draw(r, "small"), 150)
 		if got := roundTrip(r, r, Layouts(r), types, rows); Text(got) != Text(rows) {
 			r.Fatalf("got\n%swant\n%s", Text(got), Text(rows))

@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -37,6 +38,8 @@ func compareValues(order sortkey.Order, x, y vector.Value) int {
 		x, y = y, x
 	}
 	switch x.Type.Kind {
+	case vector.Array, vector.Struct:
+		return slices.CompareFunc(x.Items(), y.Items(), func(x, y vector.Value) int { return compareValues(sortkey.Order{}, x, y) })
 	case vector.Float64:
 		return vector.CompareFloats(x.Float, y.Float)
 	case vector.String:

@@ -3,6 +3,7 @@ package enginetest
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -23,6 +24,8 @@ func (r Row) String() string {
 		switch {
 		case value.Null:
 			fields[i] = "NULL"
+		case value.Type.IsNested():
+			fields[i] = "[" + Row(value.Items()).String() + "]"
 		case value.Type.Kind == vector.Float64:
 			fields[i] = fmt.Sprint(value.Float)
 		case value.Type.Kind == vector.String:
@@ -129,6 +132,9 @@ func (s *source) Next() (*vector.Batch, error) {
 }
 
 func (s *source) vector(column int, values []vector.Value) *vector.Vector {
+	if s.types[column].IsNested() {
+		return s.nested(column, values)
+	}
 	v := *s.columns[column].FromValues(s.types[column], values)
 	if dictionary := s.dictionaries[column]; dictionary != nil {
 		v.Dictionary, v.Offsets, v.Bytes = dictionary, nil, nil
@@ -145,8 +151,29 @@ func (s *source) vector(column int, values []vector.Value) *vector.Vector {
 	return &v
 }
 
+// nested keeps the members under a NULL, which FromValues would drop.
+func (s *source) nested(column int, values []vector.Value) *vector.Vector {
+	whole := slices.Clone(values)
+	for i := range whole {
+		whole[i].Null = whole[i].Null && !s.layout.Padded
+	}
+	v := s.columns[column].FromValues(s.types[column], whole)
+	for row, value := range values {
+		if value.Null {
+			s.columns[column].Validity().Unset(row)
+		}
+	}
+	return v
+}
+
 func extreme(t vector.Type) vector.Value {
 	switch t.Kind {
+	case vector.Array, vector.Struct:
+		var items []vector.Value
+		for _, member := range t.Members() {
+			items = append(items, extreme(member))
+		}
+		return vector.NestedValue(t, items)
 	case vector.Bool:
 		return Of(t, true)
 	case vector.String:

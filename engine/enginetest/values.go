@@ -5,6 +5,7 @@ import (
 	"flag"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -27,6 +28,10 @@ var (
 
 // Types has every kind, and decimals of both widths.
 var Types = []vector.Type{Bool, Int8, Int16, Int32, Int64, Float64, Date, String, Decimal(9, 2), Decimal(18, 0), Decimal(38, 6)}
+
+// AllTypes adds a float, and nested types.
+var AllTypes = append(slices.Clone(Types), vector.TypeMeaning(vector.Float), vector.ArrayOf(Int32), vector.StructOf(),
+	vector.MapOf(String, vector.ArrayOf(Decimal(38, 6))), vector.StructOf(Bool, vector.ArrayOf(vector.StructOf(Float64, String)), Int8))
 
 // Decimal returns a decimal type.
 func Decimal(precision, scale int) vector.Type {
@@ -95,6 +100,13 @@ func Values(t vector.Type, small bool) *rapid.Generator[vector.Value] {
 		switch {
 		case rapid.IntRange(0, 7).Draw(r, "null") == 7:
 			return Of(t, nil)
+		case t.Kind == vector.Array:
+			return vector.NestedValue(t, rapid.SliceOfN(Values(t.Element(), small), 0, 3).Draw(r, "elements"))
+		case t.Kind == vector.Struct:
+			return vector.NestedValue(t, drawRow(r, t.Members(), small))
+		case t.Meaning == vector.Float:
+			value := Values(Float64, small).Draw(r, "float")
+			return vector.Value{Type: t, Null: value.Null, Float: float64(float32(value.Float))}
 		case t.Kind == vector.Bool:
 			return Of(t, rapid.Bool().Draw(r, "bool"))
 		case t.Kind == vector.String && small:
@@ -115,6 +127,13 @@ func Values(t vector.Type, small bool) *rapid.Generator[vector.Value] {
 		bits := map[vector.Kind]int{vector.Int8: 8, vector.Int16: 16, vector.Int32: 32, vector.Date: 32, vector.Int64: 64}[t.Kind]
 		return Of(t, rapid.IntRange(math.MinInt64>>(64-bits), math.MaxInt64>>(64-bits)).Draw(r, "integer"))
 	})
+}
+
+func drawRow(r *rapid.T, types []vector.Type, small bool) (row Row) {
+	for _, t := range types {
+		row = append(row, Values(t, small).Draw(r, "field"))
+	}
+	return row
 }
 
 func unscaled(r *rapid.T, precision int) *big.Int {

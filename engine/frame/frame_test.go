@@ -16,7 +16,7 @@ import (
 
 func TestRowsSurviveAndDamageIsNoticed(t *testing.T) {
 	Check(t, func(r *rapid.T) {
-		types := rapid.Permutation(Types).Draw(r, "types")[:rapid.IntRange(0, len(Types)).Draw(r, "columns")]
+		types := rapid.Permutation(AllTypes).Draw(r, "types")[:rapid.IntRange(0, len(AllTypes)).Draw(r, "columns")]
 		rows, task := Rows(r, types, rapid.Bool().Draw(r, "small"), 150), NewTask(r, 64<<20)
 		encoder, decoder := frame.NewEncoder(task.Memory), frame.NewDecoder(task.Memory, types)
 		source := NewSource(task, Layouts(r), types, rows)

@@ -14,8 +14,10 @@ type Program struct {
 	account *memory.Account
 	spark   Spark
 	shared  map[string]*Node
-	batch   *vector.Batch
-	epoch   uint64
+	// variable has the calls that make strings or nested values.
+	variable []*Node
+	batch    *vector.Batch
+	epoch    uint64
 }
 
 // Node is a compiled expression.
@@ -86,7 +88,23 @@ func (p *Program) newNode(e *expr.Expr, inputs []*Node) (*Node, error) {
 	if node.kernel == nil {
 		return nil, fmt.Errorf("the engine has no function %s from %v to %v", e.Function, argumentTypes(e), e.Type)
 	}
+	if varies(e) && e.Function != expr.ColumnFunction && (e.Type.Kind == vector.String || e.Type.IsNested()) {
+		p.variable = append(p.variable, node)
+	}
 	return node, nil
+}
+
+// MakesVariableResults reports whether any call makes strings or nested values.
+func (p *Program) MakesVariableResults() bool { return len(p.variable) > 0 }
+
+// LargestResult returns about the bytes of the largest such result on the last batch. That batch must still be valid.
+func (p *Program) LargestResult() (size int) {
+	for _, node := range p.variable {
+		if node.epoch == p.epoch && node.result.Dictionary == nil {
+			size = max(size, node.result.VariableBytes(0, node.result.Len))
+		}
+	}
+	return size
 }
 
 // Bind makes a batch the input of the nodes. Its selection may shrink while they are evaluated.

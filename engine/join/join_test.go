@@ -17,7 +17,7 @@ import (
 )
 
 func drawJoinCase(r *rapid.T, kind join.Type) *joinCase {
-	types := rapid.SampledFrom(enginetest.Types)
+	types := rapid.SampledFrom(enginetest.AllTypes)
 	keys := rapid.SliceOfN(types, 0, 3).Draw(r, "keys")
 	if kind == join.NullAwareAnti {
 		keys = []vector.Type{types.Draw(r, "key")}

@@ -9,6 +9,7 @@ import (
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/join"
 	"bellows.dev/bellows/engine/operator"
+	"bellows.dev/bellows/engine/sortkey"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -55,12 +56,7 @@ func (c *joinCase) number(side join.Side) *expr.Expr {
 }
 
 func (c *joinCase) compareKeys(a, b enginetest.Row) int {
-	return slices.CompareFunc(a[:c.keys], b[:c.keys], func(x, y vector.Value) int {
-		if x.Null || y.Null {
-			return cmp.Compare(enginetest.Of(enginetest.Bool, y.Null).Int, enginetest.Of(enginetest.Bool, x.Null).Int)
-		}
-		return cmp.Or(cmp.Compare(x.Int, y.Int), x.Decimal.Compare(y.Decimal), vector.CompareFloats(x.Float, y.Float), strings.Compare(x.Text, y.Text))
-	})
+	return enginetest.CompareRows(make([]sortkey.Order, c.keys), a, b)
 }
 
 // arrange sorts the rows if asked to, and gives each its place.

@@ -20,8 +20,8 @@ type filter struct {
 // NewFilter keeps the rows on which every conjunct is true. A row that one rejects raises no error in the next.
 func NewFilter(task *Task, input Operator, conjuncts []*expr.Expr) (Operator, error) {
 	f := &filter{
-		input: input, program: task.NewProgram(),
-		rows: liveRows{account: task.Memory}, compactor: vector.NewCompactor(task.Memory),
+		program: task.NewProgram(),
+		rows:    liveRows{account: task.Memory}, compactor: vector.NewCompactor(task.Memory),
 	}
 	for _, conjunct := range conjuncts {
 		if conjunct.Type.Kind != vector.Bool {
@@ -30,6 +30,7 @@ func NewFilter(task *Task, input Operator, conjuncts []*expr.Expr) (Operator, er
 	}
 	var err error
 	f.conjuncts, err = f.program.Compile(conjuncts...)
+	f.input = InPortions(task, input, f.program)
 	return f, err
 }
 

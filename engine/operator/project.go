@@ -16,9 +16,10 @@ type project struct {
 
 // NewProject computes columns from each row of its input.
 func NewProject(task *Task, input Operator, columns []*expr.Expr) (Operator, error) {
-	p := &project{input: input, program: task.NewProgram(), rows: liveRows{account: task.Memory}}
+	p := &project{program: task.NewProgram(), rows: liveRows{account: task.Memory}}
 	var err error
 	p.columns, err = p.program.Compile(columns...)
+	p.input = InPortions(task, input, p.program)
 	return p, err
 }
 

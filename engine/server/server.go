@@ -21,7 +21,10 @@ import (
 	pb "bellows.dev/bellows/proto"
 )
 
-const defaultBatchRows = 4096
+const (
+	defaultBatchRows = 4096
+	mostBatchRows    = 32768
+)
 
 // Server is what all fragments share.
 type Server struct {
@@ -73,7 +76,7 @@ func (r *run) execute() (err error) {
 		return err
 	}
 	start := first.GetStart()
-	if start == nil || start.BatchRows < 0 {
+	if start == nil || start.BatchRows < 0 || start.BatchRows > mostBatchRows {
 		return errors.New("the first message is not a valid Start")
 	}
 	task := &operator.Task{

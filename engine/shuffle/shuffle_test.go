@@ -54,7 +54,7 @@ func read(task *operator.Task, types []vector.Type, blocks ...[]byte) operator.O
 
 func TestEachPartitionGetsItsRowsInOrder(t *testing.T) {
 	Check(t, func(r *rapid.T) {
-		types := rapid.SliceOfN(rapid.SampledFrom(Types), 0, 4).Draw(r, "types")
+		types := rapid.SliceOfN(rapid.SampledFrom(AllTypes), 0, 4).Draw(r, "types")
 		count := rapid.SampledFrom([]int{1, 2, 7, 2000}).Draw(r, "partitions")
 		rows := slices.Repeat(Rows(r, types, false, 40), rapid.SampledFrom([]int{1, 100}).Draw(r, "copies"))
 		step, want := rapid.IntRange(0, 9).Draw(r, "step"), make([][]Row, count)
@@ -80,7 +80,7 @@ func TestEachPartitionGetsItsRowsInOrder(t *testing.T) {
 
 func TestRangeCountsTheBoundsThatARowExceeds(t *testing.T) {
 	Check(t, func(r *rapid.T) {
-		types := rapid.SliceOfN(rapid.SampledFrom(Types), 1, 3).Draw(r, "types")
+		types := rapid.SliceOfN(rapid.SampledFrom(AllTypes), 1, 3).Draw(r, "types")
 		orders, small := Orders(r, len(types)), rapid.Bool().Draw(r, "small")
 		compare := func(x, y Row) int { return CompareRows(orders, x, y) }
 		task, bounds := NewTask(r, 64<<20), slices.SortedFunc(slices.Values(Rows(r, types, small, 8)), compare)

@@ -37,8 +37,8 @@ func naiveSort(spec sorting.Spec, rows []Row) []Row {
 
 func TestSortIsStable(t *testing.T) {
 	Check(t, func(r *rapid.T) {
-		keys := rapid.SliceOfN(rapid.SampledFrom(Types), 1, 3).Draw(r, "keys")
-		types := append(keys, rapid.SampledFrom(Types).Draw(r, "payload"))
+		keys := rapid.SliceOfN(rapid.SampledFrom(AllTypes), 1, 3).Draw(r, "keys")
+		types := append(keys, rapid.SampledFrom(AllTypes).Draw(r, "payload"))
 		rows := Rows(r, types, rapid.Bool().Draw(r, "small"), 200)
 		for i := range rows {
 			rows[i] = append(rows[i], Of(Int32, i))

@@ -12,7 +12,7 @@ import (
 
 func TestKeysOrderAsRowsDo(t *testing.T) {
 	enginetest.Check(t, func(r *rapid.T) {
-		types := rapid.SliceOfN(rapid.SampledFrom(enginetest.Types), 1, 4).Draw(r, "types")
+		types := rapid.SliceOfN(rapid.SampledFrom(enginetest.AllTypes), 1, 4).Draw(r, "types")
 		orders := enginetest.Orders(r, len(types))
 		rows := enginetest.Rows(r, types, rapid.Bool().Draw(r, "small"), 30)
 		task := enginetest.NewTask(r, 64<<20)

@@ -12,12 +12,12 @@ import (
 func TestBuilderKeepsRowsOfAnyLayout(t *testing.T) {
 	Check(t, func(r *rapid.T) {
 		task := NewTask(r, 64<<20)
-		builder := vector.NewBuilder(task.Memory, Types)
+		builder := vector.NewBuilder(task.Memory, AllTypes)
 		for _, empty := range []func(){builder.Reset, builder.Free, builder.Reset} {
 			var want []Row
 			for range 3 {
-				rows := Rows(r, Types, rapid.Bool().Draw(r, "small"), 70)
-				source := NewSource(task, Layouts(r), Types, rows)
+				rows := Rows(r, AllTypes, rapid.Bool().Draw(r, "small"), 70)
+				source := NewSource(task, Layouts(r), AllTypes, rows)
 				for batch, _ := source.Next(); batch != nil; batch, _ = source.Next() {
 					builder.Append(batch)
 				}

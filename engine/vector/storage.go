@@ -22,7 +22,7 @@ type Storage struct {
 }
 
 // ErrTooLarge is the panic of a column that outgrows its offsets.
-var ErrTooLarge = errors.New("a column of a batch holds more than 2 GiB of strings, or 2^31 elements")
+var ErrTooLarge = errors.New("a column of a batch holds more than 2 GiB of strings, or 2^31 elements: lower spark.bellows.batchSize")
 
 // CheckOffset returns an offset as vectors hold it, and panics with ErrTooLarge if it does not fit.
 func CheckOffset(offset int) int32 {

@@ -27,11 +27,9 @@ class SparkSqlTestsSuite extends SparkSuite {
   /** Each line is a file, a query's digest, and why SQL leaves its answer open. */
   private val open = Using.resource(Source.fromResource("open-answers.txt"))(_.getLines().map(_.split(' ').take(2).toSeq).toSet)
 
-  override protected def settings: Map[String, String] = Map(
+  override protected def settings: Map[String, String] = SparkSuite.WithoutConstantFolding ++ Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
-    "spark.sql.timeType.enabled" -> "true",
-    "spark.sql.optimizer.excludedRules" ->
-      Seq("ConstantFolding", "ConvertToLocalRelation").map("org.apache.spark.sql.catalyst.optimizer." + _).mkString(",")
+    "spark.sql.timeType.enabled" -> "true"
   )
 
   if (Files.isDirectory(root)) {

@@ -85,3 +85,12 @@ abstract class SparkSuite(master: String = "local[2]") extends AnyFunSuite with 
     path
   }
 }
+
+object SparkSuite {
+
+  /** Spark would otherwise compute expressions of constants itself, while it plans. */
+  val WithoutConstantFolding: Map[String, String] = Map(
+    "spark.sql.optimizer.excludedRules" ->
+      Seq("ConstantFolding", "ConvertToLocalRelation").map("org.apache.spark.sql.catalyst.optimizer." + _).mkString(",")
+  )
+}

@@ -49,6 +49,7 @@ private final class Conversation(
 
   private def start: Start.Builder = {
     val start = fragment.start.toBuilder.addAllSpillDirectories(Internals.localDirectories.asJava)
+    start.setPartition(partition.index)
     task.resources().get("gpu").flatMap(_.addresses.headOption).foreach(start.setGpuAddress)
     openLeaves(start.getPlanBuilder)
     start

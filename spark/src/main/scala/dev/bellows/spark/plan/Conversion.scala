@@ -22,6 +22,7 @@ import org.apache.spark.sql.execution.exchange.{
   ShuffleExchangeExec
 }
 import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.python.EvalPythonExec
 
 /** Decides for each operator of a plan whether the engine or Spark runs it. */
 private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
@@ -130,6 +131,9 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case _: BellowsExec | _: QueryStageExec | _: AQEShuffleReadExec | _: AdaptiveSparkPlanExec |
         _: ReusedExchangeExec =>
       operator
+
+    // They would read ahead, into the next file.
+    case _: GenerateExec | _: SampleExec | _: EvalPythonExec if asksForInputFile => throw Unsupported(AsksForInputFile)
 
     case _ =>
       val native = new OrderingConversion(demand, encryptedSpills).replacement

@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.execution.joins._
+import org.apache.spark.sql.execution.python._
 import org.apache.spark.sql.execution.window.WindowExec
 
 /**
@@ -73,6 +74,10 @@ private[spark] final case class Demand(everyRow: Boolean, everyColumn: Boolean, 
     case _: DataWritingCommandExec | _: WriteFilesExec | _: V2TableWriteExec => Demand.Everything
     case top: TakeOrderedAndProjectExec =>
       Demand(everyRow = !SortOrder.orderingSatisfies(top.child.outputOrdering, top.sortOrder), everyColumn = true)
+    // Spark copies whole rows for Python.
+    case _: EvalPythonExec | _: MapInBatchExec | _: FlatMapGroupsInBatchExec | _: FlatMapCoGroupsInBatchExec |
+        _: ArrowAggregatePythonExec =>
+      copy(everyColumn = true)
     case _: WindowExec                                   => copy(everyColumn = true)
     case _: UnionExec | _: CoalesceExec                  => copy(everyColumn = true)
     case _: ExpandExec | _: GenerateExec | _: SampleExec => copy(everyColumn = false)

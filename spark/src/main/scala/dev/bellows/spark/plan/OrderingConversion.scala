@@ -1,6 +1,6 @@
 package dev.bellows.spark.plan
 
-import dev.bellows.spark.translate.{Functions, Unsupported}
+import dev.bellows.spark.translate.{Functions, Unsupported, Values}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, VirtualColumn}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
@@ -44,7 +44,7 @@ private final class OrderingConversion(demand: Demand, encryptedSpills: Boolean)
       val keyed = output.exists(column => column.name == VirtualColumn.groupingIdName || column.name == "gid")
       Unsupported.when(!keyed, "an expansion for anything but grouping sets or DISTINCT is not native")
       Unsupported.when(
-        projections.exists(_.map(_.dataType) != output.map(_.dataType)),
+        projections.exists(_.map(e => Values.typeOf(e.dataType)) != output.map(e => Values.typeOf(e.dataType))),
         "mixing types in a column is not native"
       )
       cannotRaise(projections.flatten)
