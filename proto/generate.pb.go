@@ -23,8 +23,17 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Emits a row for each element of `source`.
 type GenerateSpec struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An array or a map, or an integer that is the number of rows.
+	Source *Expr `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	// What each row repeats of its input row. Only `source` raises errors.
+	Carried []*Expr `protobuf:"bytes,2,rep,name=carried,proto3" json:"carried,omitempty"`
+	// An input row with no elements gives one row, whose position and element are NULL.
+	Outer bool `protobuf:"varint,3,opt,name=outer,proto3" json:"outer,omitempty"`
+	// The output, over what is carried, the position from 0, and the element if there is one.
+	Columns       []*Expr `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -59,8 +68,41 @@ func (*GenerateSpec) Descriptor() ([]byte, []int) {
 	return file_generate_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *GenerateSpec) GetSource() *Expr {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *GenerateSpec) GetCarried() []*Expr {
+	if x != nil {
+		return x.Carried
+	}
+	return nil
+}
+
+func (x *GenerateSpec) GetOuter() bool {
+	if x != nil {
+		return x.Outer
+	}
+	return false
+}
+
+func (x *GenerateSpec) GetColumns() []*Expr {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+// Keeps a row if the next number of Spark's generator is at least `lower` and less than `upper`.
 type SampleSpec struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Lower float64                `protobuf:"fixed64,1,opt,name=lower,proto3" json:"lower,omitempty"`
+	Upper float64                `protobuf:"fixed64,2,opt,name=upper,proto3" json:"upper,omitempty"`
+	// The partition's index is added to it.
+	Seed          int64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -95,14 +137,43 @@ func (*SampleSpec) Descriptor() ([]byte, []int) {
 	return file_generate_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *SampleSpec) GetLower() float64 {
+	if x != nil {
+		return x.Lower
+	}
+	return 0
+}
+
+func (x *SampleSpec) GetUpper() float64 {
+	if x != nil {
+		return x.Upper
+	}
+	return 0
+}
+
+func (x *SampleSpec) GetSeed() int64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
 var File_generate_proto protoreflect.FileDescriptor
 
 const file_generate_proto_rawDesc = "" +
 	"\n" +
-	"\x0egenerate.proto\x12\abellows\"\x0e\n" +
-	"\fGenerateSpec\"\f\n" +
+	"\x0egenerate.proto\x12\abellows\x1a\n" +
+	"expr.proto\"\x9d\x01\n" +
+	"\fGenerateSpec\x12%\n" +
+	"\x06source\x18\x01 \x01(\v2\r.bellows.ExprR\x06source\x12'\n" +
+	"\acarried\x18\x02 \x03(\v2\r.bellows.ExprR\acarried\x12\x14\n" +
+	"\x05outer\x18\x03 \x01(\bR\x05outer\x12'\n" +
+	"\acolumns\x18\x04 \x03(\v2\r.bellows.ExprR\acolumns\"L\n" +
 	"\n" +
-	"SampleSpecBB\n" +
+	"SampleSpec\x12\x14\n" +
+	"\x05lower\x18\x01 \x01(\x01R\x05lower\x12\x14\n" +
+	"\x05upper\x18\x02 \x01(\x01R\x05upper\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x03R\x04seedBB\n" +
 	"\x11dev.bellows.protoB\rGenerateProtoP\x01Z\x1cbellows.dev/bellows/proto;pbb\x06proto3"
 
 var (
@@ -121,13 +192,17 @@ var file_generate_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_generate_proto_goTypes = []any{
 	(*GenerateSpec)(nil), // 0: bellows.GenerateSpec
 	(*SampleSpec)(nil),   // 1: bellows.SampleSpec
+	(*Expr)(nil),         // 2: bellows.Expr
 }
 var file_generate_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2, // 0: bellows.GenerateSpec.source:type_name -> bellows.Expr
+	2, // 1: bellows.GenerateSpec.carried:type_name -> bellows.Expr
+	2, // 2: bellows.GenerateSpec.columns:type_name -> bellows.Expr
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_generate_proto_init() }
@@ -135,6 +210,7 @@ func file_generate_proto_init() {
 	if File_generate_proto != nil {
 		return
 	}
+	file_expr_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -54,6 +54,9 @@ func (a *Account) Unpark(size int64) { a.parked -= size }
 // Pool returns where the account's memory comes from.
 func (a *Account) Pool() *Pool { return a.pool }
 
+// Budget returns the most that all accounts of the pool hold together.
+func (a *Account) Budget() int64 { return a.pool.limit }
+
 // Held returns the bytes that the account holds.
 func (a *Account) Held() int64 { return a.held }
 

@@ -1,6 +1,6 @@
 package dev.bellows.spark.translate
 
-import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression}
 import org.apache.spark.sql.types.DataType
 
 /** Spark's own version of one of the engine's calls, over a row of the call's operands. */
@@ -11,10 +11,16 @@ private object SparkCall {
   /** Nothing if `e` reads a column other than through the operands. */
   def over(operands: Seq[Expression], e: Expression): Option[SparkCall] = {
     def bind(part: Expression): Expression =
-      operands.indexWhere(operand => operand.eq(part) || operand.deterministic && operand == part) match {
+      operands.indexWhere(isSame(_, part)) match {
         case -1    => part.mapChildren(bind)
         case index => BoundReference(index, part.dataType, nullable = true)
       }
     Some(e.mapChildren(bind)).filter(_.references.isEmpty).map(SparkCall(_, operands.map(_.dataType)))
+  }
+
+  /** A lambda captures a column once, however its body spells it. */
+  private def isSame(operand: Expression, part: Expression): Boolean = (operand, part) match {
+    case (column: Attribute, other: Attribute) => column.exprId == other.exprId
+    case _                                     => operand.eq(part) || operand.deterministic && operand == part
   }
 }
