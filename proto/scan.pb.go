@@ -23,19 +23,74 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type RebaseMode int32
+
+const (
+	RebaseMode_REBASE_MODE_CORRECTED RebaseMode = 0
+	RebaseMode_REBASE_MODE_LEGACY    RebaseMode = 1
+	RebaseMode_REBASE_MODE_EXCEPTION RebaseMode = 2
+)
+
+// Enum value maps for RebaseMode.
+var (
+	RebaseMode_name = map[int32]string{
+		0: "REBASE_MODE_CORRECTED",
+		1: "REBASE_MODE_LEGACY",
+		2: "REBASE_MODE_EXCEPTION",
+	}
+	RebaseMode_value = map[string]int32{
+		"REBASE_MODE_CORRECTED": 0,
+		"REBASE_MODE_LEGACY":    1,
+		"REBASE_MODE_EXCEPTION": 2,
+	}
+)
+
+func (x RebaseMode) Enum() *RebaseMode {
+	p := new(RebaseMode)
+	*p = x
+	return p
+}
+
+func (x RebaseMode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RebaseMode) Descriptor() protoreflect.EnumDescriptor {
+	return file_scan_proto_enumTypes[0].Descriptor()
+}
+
+func (RebaseMode) Type() protoreflect.EnumType {
+	return &file_scan_proto_enumTypes[0]
+}
+
+func (x RebaseMode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RebaseMode.Descriptor instead.
+func (RebaseMode) EnumDescriptor() ([]byte, []int) {
+	return file_scan_proto_rawDescGZIP(), []int{0}
+}
+
 // Reads Parquet. Its output is `columns`, then each split's partition values.
 type Scan struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
-	Columns          []*Column              `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns          []*Field               `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
 	PartitionColumns []*Type                `protobuf:"bytes,2,rep,name=partition_columns,json=partitionColumns,proto3" json:"partition_columns,omitempty"`
 	Splits           []*Split               `protobuf:"bytes,3,rep,name=splits,proto3" json:"splits,omitempty"`
-	// Conditions over `columns` that may skip row groups. They are not applied to rows.
+	// Conditions over `columns` that may skip row groups and pages. They are not applied to rows.
 	Pruning       []*Expr `protobuf:"bytes,4,rep,name=pruning,proto3" json:"pruning,omitempty"`
 	CaseSensitive bool    `protobuf:"varint,5,opt,name=case_sensitive,json=caseSensitive,proto3" json:"case_sensitive,omitempty"`
-	// spark.sql.parquet.datetimeRebaseModeInRead is CORRECTED: dates of unknown writers need no rebasing.
-	CorrectedDates bool `protobuf:"varint,6,opt,name=corrected_dates,json=correctedDates,proto3" json:"corrected_dates,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The values of columns that a file lacks, by their place. Any other is NULL.
+	Defaults map[int32]*Value `protobuf:"bytes,7,rep,name=defaults,proto3" json:"defaults,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Spark's reader then gets each split that fails, or that fails to open, and skips what it would.
+	IgnoreCorruptFiles bool `protobuf:"varint,8,opt,name=ignore_corrupt_files,json=ignoreCorruptFiles,proto3" json:"ignore_corrupt_files,omitempty"`
+	IgnoreMissingFiles bool `protobuf:"varint,9,opt,name=ignore_missing_files,json=ignoreMissingFiles,proto3" json:"ignore_missing_files,omitempty"`
+	// The id of Spark's call that takes a timestamp of the legacy calendar and its zone, and rebases it.
+	RebaseTimestamp int32        `protobuf:"varint,10,opt,name=rebase_timestamp,json=rebaseTimestamp,proto3" json:"rebase_timestamp,omitempty"`
+	Parquet         *ParquetScan `protobuf:"bytes,11,opt,name=parquet,proto3" json:"parquet,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Scan) Reset() {
@@ -68,7 +123,7 @@ func (*Scan) Descriptor() ([]byte, []int) {
 	return file_scan_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Scan) GetColumns() []*Column {
+func (x *Scan) GetColumns() []*Field {
 	if x != nil {
 		return x.Columns
 	}
@@ -103,35 +158,71 @@ func (x *Scan) GetCaseSensitive() bool {
 	return false
 }
 
-func (x *Scan) GetCorrectedDates() bool {
+func (x *Scan) GetDefaults() map[int32]*Value {
 	if x != nil {
-		return x.CorrectedDates
+		return x.Defaults
+	}
+	return nil
+}
+
+func (x *Scan) GetIgnoreCorruptFiles() bool {
+	if x != nil {
+		return x.IgnoreCorruptFiles
 	}
 	return false
 }
 
-type Column struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type          *Type                  `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+func (x *Scan) GetIgnoreMissingFiles() bool {
+	if x != nil {
+		return x.IgnoreMissingFiles
+	}
+	return false
 }
 
-func (x *Column) Reset() {
-	*x = Column{}
+func (x *Scan) GetRebaseTimestamp() int32 {
+	if x != nil {
+		return x.RebaseTimestamp
+	}
+	return 0
+}
+
+func (x *Scan) GetParquet() *ParquetScan {
+	if x != nil {
+		return x.Parquet
+	}
+	return nil
+}
+
+// Spark's settings for Parquet. engine/parquet/request.go describes them.
+type ParquetScan struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	FieldIds         bool                   `protobuf:"varint,1,opt,name=field_ids,json=fieldIds,proto3" json:"field_ids,omitempty"`
+	NeedsFieldIds    bool                   `protobuf:"varint,2,opt,name=needs_field_ids,json=needsFieldIds,proto3" json:"needs_field_ids,omitempty"`
+	NullEmptyStructs bool                   `protobuf:"varint,3,opt,name=null_empty_structs,json=nullEmptyStructs,proto3" json:"null_empty_structs,omitempty"`
+	RowReader        bool                   `protobuf:"varint,4,opt,name=row_reader,json=rowReader,proto3" json:"row_reader,omitempty"`
+	NoPageIndexes    bool                   `protobuf:"varint,5,opt,name=no_page_indexes,json=noPageIndexes,proto3" json:"no_page_indexes,omitempty"`
+	NoBloomFilters   bool                   `protobuf:"varint,6,opt,name=no_bloom_filters,json=noBloomFilters,proto3" json:"no_bloom_filters,omitempty"`
+	Calendar         RebaseMode             `protobuf:"varint,7,opt,name=calendar,proto3,enum=bellows.RebaseMode" json:"calendar,omitempty"`
+	Int96Calendar    RebaseMode             `protobuf:"varint,8,opt,name=int96_calendar,json=int96Calendar,proto3,enum=bellows.RebaseMode" json:"int96_calendar,omitempty"`
+	ShiftsInt96      bool                   `protobuf:"varint,9,opt,name=shifts_int96,json=shiftsInt96,proto3" json:"shifts_int96,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ParquetScan) Reset() {
+	*x = ParquetScan{}
 	mi := &file_scan_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Column) String() string {
+func (x *ParquetScan) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Column) ProtoMessage() {}
+func (*ParquetScan) ProtoMessage() {}
 
-func (x *Column) ProtoReflect() protoreflect.Message {
+func (x *ParquetScan) ProtoReflect() protoreflect.Message {
 	mi := &file_scan_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -143,23 +234,72 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Column.ProtoReflect.Descriptor instead.
-func (*Column) Descriptor() ([]byte, []int) {
+// Deprecated: Use ParquetScan.ProtoReflect.Descriptor instead.
+func (*ParquetScan) Descriptor() ([]byte, []int) {
 	return file_scan_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Column) GetName() string {
+func (x *ParquetScan) GetFieldIds() bool {
 	if x != nil {
-		return x.Name
+		return x.FieldIds
 	}
-	return ""
+	return false
 }
 
-func (x *Column) GetType() *Type {
+func (x *ParquetScan) GetNeedsFieldIds() bool {
 	if x != nil {
-		return x.Type
+		return x.NeedsFieldIds
 	}
-	return nil
+	return false
+}
+
+func (x *ParquetScan) GetNullEmptyStructs() bool {
+	if x != nil {
+		return x.NullEmptyStructs
+	}
+	return false
+}
+
+func (x *ParquetScan) GetRowReader() bool {
+	if x != nil {
+		return x.RowReader
+	}
+	return false
+}
+
+func (x *ParquetScan) GetNoPageIndexes() bool {
+	if x != nil {
+		return x.NoPageIndexes
+	}
+	return false
+}
+
+func (x *ParquetScan) GetNoBloomFilters() bool {
+	if x != nil {
+		return x.NoBloomFilters
+	}
+	return false
+}
+
+func (x *ParquetScan) GetCalendar() RebaseMode {
+	if x != nil {
+		return x.Calendar
+	}
+	return RebaseMode_REBASE_MODE_CORRECTED
+}
+
+func (x *ParquetScan) GetInt96Calendar() RebaseMode {
+	if x != nil {
+		return x.Int96Calendar
+	}
+	return RebaseMode_REBASE_MODE_CORRECTED
+}
+
+func (x *ParquetScan) GetShiftsInt96() bool {
+	if x != nil {
+		return x.ShiftsInt96
+	}
+	return false
 }
 
 type Split struct {
@@ -254,17 +394,33 @@ const file_scan_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"scan.proto\x12\abellows\x1a\n" +
-	"expr.proto\x1a\vtypes.proto\"\x8e\x02\n" +
-	"\x04Scan\x12)\n" +
-	"\acolumns\x18\x01 \x03(\v2\x0f.bellows.ColumnR\acolumns\x12:\n" +
+	"expr.proto\x1a\vtypes.proto\"\xaf\x04\n" +
+	"\x04Scan\x12(\n" +
+	"\acolumns\x18\x01 \x03(\v2\x0e.bellows.FieldR\acolumns\x12:\n" +
 	"\x11partition_columns\x18\x02 \x03(\v2\r.bellows.TypeR\x10partitionColumns\x12&\n" +
 	"\x06splits\x18\x03 \x03(\v2\x0e.bellows.SplitR\x06splits\x12'\n" +
 	"\apruning\x18\x04 \x03(\v2\r.bellows.ExprR\apruning\x12%\n" +
-	"\x0ecase_sensitive\x18\x05 \x01(\bR\rcaseSensitive\x12'\n" +
-	"\x0fcorrected_dates\x18\x06 \x01(\bR\x0ecorrectedDates\"?\n" +
-	"\x06Column\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
-	"\x04type\x18\x02 \x01(\v2\r.bellows.TypeR\x04type\"\xc0\x01\n" +
+	"\x0ecase_sensitive\x18\x05 \x01(\bR\rcaseSensitive\x127\n" +
+	"\bdefaults\x18\a \x03(\v2\x1b.bellows.Scan.DefaultsEntryR\bdefaults\x120\n" +
+	"\x14ignore_corrupt_files\x18\b \x01(\bR\x12ignoreCorruptFiles\x120\n" +
+	"\x14ignore_missing_files\x18\t \x01(\bR\x12ignoreMissingFiles\x12)\n" +
+	"\x10rebase_timestamp\x18\n" +
+	" \x01(\x05R\x0frebaseTimestamp\x12.\n" +
+	"\aparquet\x18\v \x01(\v2\x14.bellows.ParquetScanR\aparquet\x1aK\n" +
+	"\rDefaultsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x05R\x03key\x12$\n" +
+	"\x05value\x18\x02 \x01(\v2\x0e.bellows.ValueR\x05value:\x028\x01J\x04\b\x06\x10\a\"\x81\x03\n" +
+	"\vParquetScan\x12\x1b\n" +
+	"\tfield_ids\x18\x01 \x01(\bR\bfieldIds\x12&\n" +
+	"\x0fneeds_field_ids\x18\x02 \x01(\bR\rneedsFieldIds\x12,\n" +
+	"\x12null_empty_structs\x18\x03 \x01(\bR\x10nullEmptyStructs\x12\x1d\n" +
+	"\n" +
+	"row_reader\x18\x04 \x01(\bR\trowReader\x12&\n" +
+	"\x0fno_page_indexes\x18\x05 \x01(\bR\rnoPageIndexes\x12(\n" +
+	"\x10no_bloom_filters\x18\x06 \x01(\bR\x0enoBloomFilters\x12/\n" +
+	"\bcalendar\x18\a \x01(\x0e2\x13.bellows.RebaseModeR\bcalendar\x12:\n" +
+	"\x0eint96_calendar\x18\b \x01(\x0e2\x13.bellows.RebaseModeR\rint96Calendar\x12!\n" +
+	"\fshifts_int96\x18\t \x01(\bR\vshiftsInt96\"\xc0\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
@@ -272,7 +428,12 @@ const file_scan_proto_rawDesc = "" +
 	"\tfile_size\x18\x03 \x01(\x03R\bfileSize\x12\x14\n" +
 	"\x05start\x18\x04 \x01(\x03R\x05start\x12\x16\n" +
 	"\x06length\x18\x05 \x01(\x03R\x06length\x129\n" +
-	"\x10partition_values\x18\x06 \x03(\v2\x0e.bellows.ValueR\x0fpartitionValuesB3\n" +
+	"\x10partition_values\x18\x06 \x03(\v2\x0e.bellows.ValueR\x0fpartitionValues*Z\n" +
+	"\n" +
+	"RebaseMode\x12\x19\n" +
+	"\x15REBASE_MODE_CORRECTED\x10\x00\x12\x16\n" +
+	"\x12REBASE_MODE_LEGACY\x10\x01\x12\x19\n" +
+	"\x15REBASE_MODE_EXCEPTION\x10\x02B3\n" +
 	"\x11dev.bellows.protoP\x01Z\x1cbellows.dev/bellows/proto;pbb\x06proto3"
 
 var (
@@ -287,27 +448,35 @@ func file_scan_proto_rawDescGZIP() []byte {
 	return file_scan_proto_rawDescData
 }
 
-var file_scan_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_scan_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_scan_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_scan_proto_goTypes = []any{
-	(*Scan)(nil),   // 0: bellows.Scan
-	(*Column)(nil), // 1: bellows.Column
-	(*Split)(nil),  // 2: bellows.Split
-	(*Type)(nil),   // 3: bellows.Type
-	(*Expr)(nil),   // 4: bellows.Expr
-	(*Value)(nil),  // 5: bellows.Value
+	(RebaseMode)(0),     // 0: bellows.RebaseMode
+	(*Scan)(nil),        // 1: bellows.Scan
+	(*ParquetScan)(nil), // 2: bellows.ParquetScan
+	(*Split)(nil),       // 3: bellows.Split
+	nil,                 // 4: bellows.Scan.DefaultsEntry
+	(*Field)(nil),       // 5: bellows.Field
+	(*Type)(nil),        // 6: bellows.Type
+	(*Expr)(nil),        // 7: bellows.Expr
+	(*Value)(nil),       // 8: bellows.Value
 }
 var file_scan_proto_depIdxs = []int32{
-	1, // 0: bellows.Scan.columns:type_name -> bellows.Column
-	3, // 1: bellows.Scan.partition_columns:type_name -> bellows.Type
-	2, // 2: bellows.Scan.splits:type_name -> bellows.Split
-	4, // 3: bellows.Scan.pruning:type_name -> bellows.Expr
-	3, // 4: bellows.Column.type:type_name -> bellows.Type
-	5, // 5: bellows.Split.partition_values:type_name -> bellows.Value
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5,  // 0: bellows.Scan.columns:type_name -> bellows.Field
+	6,  // 1: bellows.Scan.partition_columns:type_name -> bellows.Type
+	3,  // 2: bellows.Scan.splits:type_name -> bellows.Split
+	7,  // 3: bellows.Scan.pruning:type_name -> bellows.Expr
+	4,  // 4: bellows.Scan.defaults:type_name -> bellows.Scan.DefaultsEntry
+	2,  // 5: bellows.Scan.parquet:type_name -> bellows.ParquetScan
+	0,  // 6: bellows.ParquetScan.calendar:type_name -> bellows.RebaseMode
+	0,  // 7: bellows.ParquetScan.int96_calendar:type_name -> bellows.RebaseMode
+	8,  // 8: bellows.Split.partition_values:type_name -> bellows.Value
+	8,  // 9: bellows.Scan.DefaultsEntry.value:type_name -> bellows.Value
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_scan_proto_init() }
@@ -322,13 +491,14 @@ func file_scan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_scan_proto_rawDesc), len(file_scan_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      1,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_scan_proto_goTypes,
 		DependencyIndexes: file_scan_proto_depIdxs,
+		EnumInfos:         file_scan_proto_enumTypes,
 		MessageInfos:      file_scan_proto_msgTypes,
 	}.Build()
 	File_scan_proto = out.File

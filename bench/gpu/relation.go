@@ -45,11 +45,11 @@ func leaf(node *pb.Node, types []*pb.Type, input replay.Input) *relation {
 }
 
 func scan(table tables.Table, names ...string) *relation {
-	files, types := &pb.Scan{CorrectedDates: true}, []*pb.Type{}
+	files, types := &pb.Scan{}, []*pb.Type{}
 	for _, name := range names {
 		column := table.Columns[slices.IndexFunc(table.Columns, func(c tables.Column) bool { return c.Name == name })]
 		t := plan.EncodeValue(vector.Value{Type: column.Type}).Type
-		files.Columns, types = append(files.Columns, &pb.Column{Name: name, Type: t}), append(types, t)
+		files.Columns, types = append(files.Columns, &pb.Field{Name: name, Type: t}), append(types, t)
 	}
 	return leaf(&pb.Node{Operator: &pb.Node_Scan{Scan: files}}, types, replay.Input{Table: table.Name})
 }

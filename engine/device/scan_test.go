@@ -36,7 +36,7 @@ func splitOf(data []byte, partitionValues ...vector.Value) operator.Split {
 
 func scanOf(columns []parquettest.Column, splits []operator.Split, operations ...Operation) staged {
 	return func(task *operator.Task) Stage {
-		source, request := Source{Metrics: operator.Metrics{}}, parquet.Request{BatchRows: task.BatchRows, CorrectedDates: true}
+		source, request := Source{Metrics: operator.Metrics{}}, parquet.Request{BatchRows: task.BatchRows}
 		for _, c := range columns {
 			source.Types, request.Columns = append(source.Types, c.Type), append(request.Columns, parquet.Column{Name: c.Name, Type: c.Type})
 		}

@@ -12,6 +12,9 @@ const (
 	BytesRead       = "bytesRead"
 	RowGroupsRead   = "rowGroupsRead"
 	RowGroupsPruned = "rowGroupsPruned"
+	// RowGroupsPrunedByBloomFilter are among RowGroupsPruned.
+	RowGroupsPrunedByBloomFilter = "rowGroupsPrunedByBloomFilter"
+	PagesPruned                  = "pagesPruned"
 	// SplitsInSpark counts the splits that Spark's reader served.
 	SplitsInSpark = "splitsReadBySpark"
 

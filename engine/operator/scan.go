@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -35,6 +36,9 @@ func (e *FileError) Unwrap() error { return e.Err }
 
 // Scan reads splits one after another.
 type Scan struct {
+	// With IgnoresCorrupt or IgnoresMissing, Spark's reader gets a split that fails, and skips what its settings say.
+	IgnoresCorrupt, IgnoresMissing bool
+
 	task    *Task
 	request parquet.Request
 	metrics Metrics
@@ -99,12 +103,45 @@ func (s *Scan) readSplit(split *Split) (*vector.Batch, error) {
 }
 
 func (s *Scan) open(split *Split) error {
-	if s.reader == nil && s.spark == nil {
-		if err := s.openReader(split); err != nil {
-			return &FileError{split.Name, err}
+	if s.reader != nil || s.spark != nil {
+		return nil
+	}
+	err := s.openReader(split)
+	forSpark := s.IgnoresCorrupt || s.IgnoresMissing
+	if err == nil && s.only == nil && (s.IgnoresCorrupt || s.reader.MayHaveAmbiguousTimes()) {
+		forSpark, err = true, s.rehearse(split)
+	}
+	_, isUnsupported := errors.AsType[*parquet.UnsupportedError](err)
+	switch {
+	case err == nil:
+		for range split.PartitionValues {
+			s.partitions = append(s.partitions, vector.NewStorage(s.task.Memory))
 		}
+	case errors.Is(err, ErrCancelled):
+		return err
+	case isUnsupported || forSpark:
+		s.closeSplit()
+		s.metrics[SplitsInSpark]++
+		s.spark = split.ReadInSpark(err.Error())
+	default:
+		return &FileError{split.Name, err}
 	}
 	return nil
+}
+
+// rehearse reads the split to its end, and opens it again. Spark's reader cannot take over in the middle of
+// one, and only it knows how many rows it gives before a failure.
+func (s *Scan) rehearse(split *Split) error {
+	for {
+		batch, err := s.reader.Next()
+		if err = cmp.Or(s.task.Check(), err); err != nil {
+			return err
+		} else if batch == nil {
+			s.metrics[BytesRead] += s.reader.Stats().BytesRead
+			s.closeSplit()
+			return s.openReader(split)
+		}
+	}
 }
 
 func (s *Scan) openReader(split *Split) (err error) {
@@ -117,18 +154,10 @@ func (s *Scan) openReader(split *Split) (err error) {
 	}
 	if s.only != nil {
 		s.reader = s.only.Open(s.task.Memory, source, s.request.BatchRows)
-	} else {
-		s.reader, err = parquet.Open(s.task.Memory,
-			parquet.Split{Name: split.Name, File: source, Size: split.Size, Start: split.Start, Length: split.Length}, s.request)
-	}
-	if unsupported, is := errors.AsType[*parquet.UnsupportedError](err); is {
-		s.metrics[SplitsInSpark]++
-		s.reader, s.spark = nil, split.ReadInSpark(unsupported.Reason)
 		return nil
 	}
-	for range split.PartitionValues {
-		s.partitions = append(s.partitions, vector.NewStorage(s.task.Memory))
-	}
+	s.reader, err = parquet.Open(s.task.Memory,
+		parquet.Split{Name: split.Name, File: source, Size: split.Size, Start: split.Start, Length: split.Length}, s.request)
 	return err
 }
 
@@ -137,6 +166,8 @@ func (s *Scan) count() {
 	s.metrics[BytesRead] += stats.BytesRead - s.counted.BytesRead
 	s.metrics[RowGroupsRead] += stats.RowGroupsRead - s.counted.RowGroupsRead
 	s.metrics[RowGroupsPruned] += stats.RowGroupsPruned - s.counted.RowGroupsPruned
+	s.metrics[RowGroupsPrunedByBloomFilter] += stats.RowGroupsPrunedByBloomFilter - s.counted.RowGroupsPrunedByBloomFilter
+	s.metrics[PagesPruned] += stats.PagesPruned - s.counted.PagesPruned
 	s.counted = stats
 }
 

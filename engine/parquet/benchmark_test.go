@@ -23,20 +23,20 @@ func BenchmarkScan(b *testing.B) {
 	size := must(os.Stat(*lineitem)).Size()
 	money := vector.Type{Kind: vector.Decimal, Precision: 15, Scale: 2}
 	q1 := []Column{
-		{"l_shipdate", parquettest.Dates.Type}, {"l_quantity", money}, {"l_extendedprice", money}, {"l_discount", money},
-		{"l_tax", money}, {"l_returnflag", parquettest.Texts.Type}, {"l_linestatus", parquettest.Texts.Type},
+		{Name: "l_shipdate", Type: parquettest.Dates.Type}, {Name: "l_quantity", Type: money}, {Name: "l_extendedprice", Type: money}, {Name: "l_discount", Type: money},
+		{Name: "l_tax", Type: money}, {Name: "l_returnflag", Type: parquettest.Texts.Type}, {Name: "l_linestatus", Type: parquettest.Texts.Type},
 	}
 	for _, query := range []struct {
 		name    string
 		columns []Column
-	}{{"q1", q1}, {"q6", q1[:4]}, {"comment", []Column{{"l_comment", parquettest.Texts.Type}}}, {"count", nil}} {
+	}{{"q1", q1}, {"q6", q1[:4]}, {"comment", []Column{{Name: "l_comment", Type: parquettest.Texts.Type}}}, {"count", nil}} {
 		b.Run(query.name, func(b *testing.B) {
 			b.ReportAllocs()
 			account := testPool.NewAccount()
 			defer account.Close()
 			start := cpuNanoseconds()
 			for b.Loop() {
-				reader := must(Open(account, Split{File: file, Size: size, Length: size}, Request{Columns: query.columns, CorrectedDates: true, BatchRows: 4096}))
+				reader := must(Open(account, Split{File: file, Size: size, Length: size}, Request{Columns: query.columns, BatchRows: 4096}))
 				for must(reader.Next()) != nil {
 				}
 				reader.Close()

@@ -12,6 +12,9 @@ import (
 	"bellows.dev/bellows/engine/memory"
 )
 
+// headerBufferSize is the longest page header that a chunk may have.
+const headerBufferSize = 16 << 10
+
 // ErrNoRoom says that the account has no room for a chunk.
 var ErrNoRoom = errors.New("spark.bellows.memory has no room for a column's pages")
 
@@ -79,9 +82,9 @@ func (g *RowGroup) ReadChunk(account *memory.Account, file io.ReaderAt, column, 
 	if into.Missing {
 		return nil
 	}
-	into.Physical, into.Width = f.stored.PhysicalType(), (&plainDecoder{field: f}).width()
-	into.Optional, into.Unsigned = f.stored.MaxDefinitionLevel() > 0, f.isUnsigned32()
-	into.Codec = compress.Compression(g.group.footer.RowGroups[g.group.index].Columns[f.leaf].MetaData.Codec)
+	into.Physical, into.Width = f.stored.PhysicalType(), f.width()
+	into.Optional, into.Unsigned = f.stored.MaxDefinitionLevel() > 0, f.isUnsigned(32)
+	into.Codec = g.group.codec(f)
 	into.stored.Resize(account, 0)
 	offset, size, decompressed := g.group.extent(f)
 	r := &chunkReader{Chunk: into, account: account, file: g.source(file), offset: offset, size: int(size), largest: int(largestPage(size, decompressed))}

@@ -17,40 +17,18 @@ import (
 	"bellows.dev/bellows/kernels"
 )
 
-// arrow-go's Snappy and Zstd decoders allocate whatever size a corrupt stream claims, its gzip makes
-// a new reader for each page, and it does not compare an uncompressed page's two sizes. These
-// replacements fill the page's buffer, or fail.
+// decoders fill a page's buffer, or fail. arrow-go's allocate whatever size a corrupt stream claims.
+// Spark has no Brotli or LZO unless the user adds them, and a query must not depend on who reads the file.
 var decoders = map[compress.Compression]func(page, stored []byte) error{
 	compress.Codecs.Uncompressed: decodeUncompressed,
 	compress.Codecs.Snappy:       decodeSnappy,
 	compress.Codecs.Gzip:         decodeGzip,
 	compress.Codecs.Zstd:         decodeZstd,
-}
-
-func init() {
-	for compression, decode := range decoders {
-		codec, _ := compress.GetCodec(compression) // These are built in.
-		compress.RegisterCodec(compression, boundedCodec{codec, decode})
-	}
-	// arrow-go lacks the LZ4 that Spark writes.
-	raw, _ := compress.GetCodec(compress.Codecs.Lz4Raw)
-	compress.RegisterCodec(compress.Codecs.Lz4, boundedCodec{raw, decodeHadoopLZ4})
+	compress.Codecs.Lz4:          decodeHadoopLZ4,
+	compress.Codecs.Lz4Raw:       decodeLZ4,
 }
 
 var errPageSize = errors.New("a page does not have the size that its header gives")
-
-type boundedCodec struct {
-	compress.Codec
-	decode func(page, stored []byte) error
-}
-
-func (c boundedCodec) DecodeWithError(page, stored []byte) ([]byte, error) {
-	// Some writers store nothing at all for a version 2 page that has only NULLs.
-	if len(page) == 0 && len(stored) == 0 {
-		return page, nil
-	}
-	return page, c.decode(page, stored)
-}
 
 func decodeUncompressed(page, stored []byte) error {
 	if len(stored) != len(page) {
@@ -65,6 +43,14 @@ func decodeSnappy(page, stored []byte) error {
 		return errors.New("a page's Snappy data is corrupt")
 	}
 	return nil
+}
+
+func decodeLZ4(page, stored []byte) error {
+	written, err := lz4.UncompressBlock(stored, page[:len(page):len(page)])
+	if err == nil && written != len(page) {
+		return errPageSize
+	}
+	return err
 }
 
 // decodeHadoopLZ4 reads frames: a size once decompressed, then blocks that each start with their stored size.

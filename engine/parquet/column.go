@@ -4,137 +4,112 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 
 	format "github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
 )
 
-// A batch has fewer rows when a column's strings would pass these sizes.
-const (
-	// flatStringBytes goes by the page's average.
-	flatStringBytes = 1 << 20
-	// codedStringBytes goes by the dictionary's longest, and is what copying the strings out could take.
-	codedStringBytes = 16 << 20
-)
-
 var errShortChunk = errors.New("its pages do not add up to the row group's rows")
 
-// columnReader decodes one stored column. A vector never spans pages, so it has one encoding and
-// can point into its page.
+// columnReader decodes one stored column. A vector comes from one page, so it has one encoding and can
+// point into that page. The exception is a row that goes on in the next page: see repeatedRows.
 type columnReader struct {
-	account    *memory.Account
-	field      *field
-	pages      pageStream
-	dictionary dictionary
-	storage    *vector.Storage
-	valid      memory.Buffer[uint64]
+	account *memory.Account
+	field   *field
+	pages   pageStream
+	values  valueDecoder
 
-	// chunkRows counts the rows after the current page, and pageRows those left in it.
-	chunkRows int64
-	pageRows  int
-	levels    hybridDecoder
-	// The page's values are in runs if they are codes or booleans, and otherwise in plain.
-	coded bool
-	runs  hybridDecoder
-	plain plainDecoder
+	// An entry is a pair of levels, and perhaps a value. chunkEntries follow the page, and pageEntries are left in it.
+	chunkEntries             int64
+	pageEntries              int
+	repetitions, definitions hybridDecoder
+
+	// isMember says that a nested column is assembled from the levels, which read then leaves in levels.
+	isMember bool
+	levels   levels
+	defined  memory.Buffer[int32]
+	masks    levelMasks
+	repeated *repeatedRows
+	// vector has the values that were read last.
+	vector *vector.Vector
 }
 
-func newColumnReader(account *memory.Account, f *field, pages pageStream) *columnReader {
-	return &columnReader{
-		account:    account,
-		field:      f,
-		pages:      pages,
-		dictionary: dictionary{account: account, storage: vector.NewStorage(account)},
-		storage:    vector.NewStorage(account),
+func newColumnReader(account *memory.Account, f *field, window window) *columnReader {
+	c := &columnReader{account: account, field: f, pages: pageStream{window: window}, values: newValueDecoder(account, f)}
+	if c.masks.account = account; f.repetition > 0 {
+		c.repeated = &repeatedRows{columnReader: c, carried: vector.NewAppender(account, f.Type)}
+	}
+	return c
+}
+
+func (c *columnReader) open(group rowGroup) {
+	chunk := group.footer.RowGroups[group.index].Columns[c.field.leaf]
+	c.chunkEntries, c.values.dictionary.values = chunk.MetaData.NumValues, nil
+	c.pages.open(group, c.field)
+	if c.dropPage(); c.repeated != nil {
+		c.repeated.wholeRows = chunk.IsSetOffsetIndexOffset()
 	}
 }
 
-func (c *columnReader) open(group rowGroup) error {
-	c.chunkRows, c.pageRows, c.dictionary.values = group.rows(), 0, nil
-	return c.pages.open(group, c.field)
+func (c *columnReader) dropPage() {
+	if c.pageEntries = 0; c.repeated != nil {
+		c.repeated.reset()
+	}
 }
 
-func (c *columnReader) isOptional() bool { return c.field.stored.MaxDefinitionLevel() > 0 }
-
-// available returns how many rows the next vector can have, which is at least one.
-func (c *columnReader) available() (int, error) {
-	for c.pageRows == 0 {
-		page, err := c.pages.next()
-		if err == nil {
-			err = c.startPage(page)
-		}
-		if err != nil {
+// available returns how many of the wanted rows the next vector can have, which is at least one.
+func (c *columnReader) available(wanted int) (int, error) {
+	if c.repeated != nil {
+		return c.repeated.available(wanted)
+	}
+	for c.pageEntries == 0 {
+		if err := c.nextPage(); err != nil {
 			return 0, err
 		}
 	}
-	limit := c.pageRows
-	if c.field.Type.Kind == vector.String && c.coded {
-		limit = codedStringBytes / (c.dictionary.longest + 1)
-	} else if c.field.Type.Kind == vector.String {
-		limit = flatStringBytes * c.pageRows / (len(c.plain.data) + 1)
-	}
-	return min(c.pageRows, max(limit, 1)), nil
+	return min(wanted, c.pageEntries, c.values.limit(c.pageEntries)), nil
 }
 
-func (c *columnReader) startPage(page file.Page) (err error) {
-	data, count, encoding := page.Data(), int(page.NumValues()), format.Encoding(page.Encoding())
-	var levels []byte
-	switch page := page.(type) {
-	case *file.DictionaryPage:
-		if c.dictionary.values != nil || encoding != format.Encodings.Plain && encoding != format.Encodings.PlainDict {
+func (c *columnReader) nextPage() error {
+	h, levels, data, err := c.pages.next()
+	if err != nil {
+		return err
+	}
+	encoding, repetitions, definitions := format.Encoding(h.encoding), levels[:h.repetitionBytes], levels[h.repetitionBytes:]
+	switch {
+	case h.kind == dictionaryPage && c.field.levelsOnly:
+		return nil
+	case h.kind == dictionaryPage:
+		if c.values.dictionary.values != nil || encoding != format.Encodings.Plain && encoding != format.Encodings.PlainDict {
 			return errors.New("a dictionary page is repeated, or is not plain")
 		}
-		return c.dictionary.load(c.field, data, count)
-	case *file.DataPageV1:
-		if c.isOptional() {
-			if page.DefinitionLevelEncoding() != format.Encodings.RLE {
-				return fmt.Errorf("a page's levels have the encoding %s", page.DefinitionLevelEncoding())
-			}
-			if levels, data, err = cutPrefixed(data); err != nil {
-				return err
-			}
+		return c.values.dictionary.load(c.field, data, h.values)
+	case h.kind == dataPageV2:
+	case h.kind != dataPage:
+		return errHeader
+	case c.field.defined > 0 && format.Encoding(h.levelEncoding) != format.Encodings.RLE:
+		return fmt.Errorf("a page's levels have the encoding %s", format.Encoding(h.levelEncoding))
+	default:
+		if c.field.repetition > 0 {
+			repetitions, data, err = cutPrefixed(data)
 		}
-	case *file.DataPageV2:
-		start := int(page.RepetitionLevelByteLen())
-		end := start + int(page.DefinitionLevelByteLen())
-		if end > len(data) {
-			return errShortPage
+		if c.field.defined > 0 && err == nil {
+			definitions, data, err = cutPrefixed(data)
 		}
-		levels, data = data[start:end], data[end:]
+		if err != nil {
+			return err
+		}
 	}
-	if c.chunkRows -= int64(count); c.chunkRows < 0 {
+	if c.chunkEntries -= int64(h.values); c.chunkEntries < 0 {
 		return errShortChunk
 	}
-	c.pageRows, c.levels = count, hybridDecoder{data: levels, width: 1}
-	return c.startValues(encoding, data)
-}
-
-func (c *columnReader) startValues(encoding format.Encoding, data []byte) (err error) {
-	c.coded, c.runs = encoding == format.Encodings.RLEDict || encoding == format.Encodings.PlainDict, hybridDecoder{}
-	isBool := c.field.Type.Kind == vector.Bool
-	switch {
-	case c.coded && c.dictionary.values == nil:
-		return errors.New("its dictionary page is missing")
-	case len(data) == 0 && (c.coded || isBool):
-		// A page of NULLs needs no values.
-	case c.coded && data[0] > 32:
-		return fmt.Errorf("a page's codes have %d bits", data[0])
-	case c.coded:
-		c.runs = hybridDecoder{data: data[1:], width: int(data[0])}
-	case isBool && encoding == format.Encodings.RLE:
-		c.runs.width = 1
-		c.runs.data, _, err = cutPrefixed(data)
-	case encoding != format.Encodings.Plain:
-		return fmt.Errorf("a page has the encoding %s, which the footer does not list for its values", encoding)
-	case isBool:
-		c.runs = newBitDecoder(data)
-	default:
-		c.plain = plainDecoder{field: c.field, data: data}
-	}
-	return err
+	c.pageEntries = h.values
+	c.repetitions = hybridDecoder{data: repetitions, width: bits.Len32(uint32(c.field.repetition))}
+	c.definitions = hybridDecoder{data: definitions, width: bits.Len32(uint32(c.field.defined))}
+	return c.values.start(encoding, data, h.values)
 }
 
 // cutPrefixed splits off a part that starts with its length.
@@ -147,36 +122,36 @@ func cutPrefixed(data []byte) (part, rest []byte, err error) {
 }
 
 // read decodes at most the available rows.
-func (c *columnReader) read(rows int) (v *vector.Vector, err error) {
-	c.pageRows -= rows
+func (c *columnReader) read(rows int) (err error) {
+	if c.repeated != nil {
+		return c.repeated.read(rows)
+	}
+	c.pageEntries -= rows
+	c.levels = levels{count: rows}
 	var valid vector.Bitmap
-	count := rows
-	if c.isOptional() && !c.levels.skipOnes(rows) {
-		valid = c.valid.Resize(c.account, vector.Words(rows))
-		clear(valid)
-		if err := c.levels.readBits(valid, rows); err != nil {
-			return nil, err
-		}
-		count = valid.Count()
-	}
 	switch {
-	case c.coded:
-		v, err = c.dictionary.read(&c.runs, c.storage, rows, count)
-	case c.field.Type.Kind == vector.Bool:
-		v = c.storage.Reset(c.field.Type, rows)
-		err = c.runs.readBits(v.Bits, count)
+	case c.field.defined == 0 || c.definitions.skipRun(rows, c.field.defined):
+	case c.isMember:
+		c.levels.definitions = c.defined.Resize(c.account, rows)
+		if err = readLevels(&c.definitions, c.levels.definitions, c.field.defined); err == nil {
+			_, valid = c.masks.locate(c.levels, c.field.place)
+		}
 	default:
-		v, err = c.plain.read(c.storage, rows, count, true)
+		valid = c.masks.valid.Resize(c.account, vector.Words(rows))
+		clear(valid)
+		err = c.definitions.readBits(valid, rows)
 	}
-	if err == nil && count < rows {
-		spread(v, valid, count)
+	if err == nil {
+		c.vector, err = c.values.read(rows, valid)
 	}
-	return v, err
+	return err
 }
 
 func (c *columnReader) free() {
 	c.pages.free()
-	c.dictionary.free()
-	c.storage.Free()
-	c.valid.Free(c.account)
+	c.values.free()
+	c.defined.Free(c.account)
+	if c.masks.free(); c.repeated != nil {
+		c.repeated.free()
+	}
 }

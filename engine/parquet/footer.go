@@ -24,6 +24,8 @@ const (
 	maxFooterSize = 16 << 20
 	// maxKeptFooterSize bounds what stays there after its readers have closed.
 	maxKeptFooterSize = 2 << 20
+	// maxSchemaDepth has room for the deepest type that the plugin sends. An array takes two levels.
+	maxSchemaDepth = 128
 )
 
 func readFooter(account *memory.Account, file *source) (*metadata.FileMetaData, error) {
@@ -91,12 +93,8 @@ func parseFooter(encoded []byte, fileSize int64) (*metadata.FileMetaData, error)
 	if footer.IsSetEncryptionAlgorithm() {
 		return nil, unsupported("the file is encrypted")
 	}
-	unclaimed := len(footer.FileMetaData.Schema) - 1
-	for _, element := range footer.FileMetaData.Schema {
-		children := int(element.GetNumChildren())
-		if unclaimed -= children; children < 0 || unclaimed < 0 {
-			return nil, errors.New("its schema is corrupt")
-		}
+	if err := checkSchema(footer); err != nil {
+		return nil, err
 	}
 	if err := buildSchema(footer); err != nil {
 		return nil, unsupported("the schema is not understood: %v", err)
@@ -104,6 +102,32 @@ func parseFooter(encoded []byte, fileSize int64) (*metadata.FileMetaData, error)
 	// The first call writes to the footer, so it is made before that is shared.
 	footer.WriterVersion()
 	return footer, nil
+}
+
+// checkSchema bounds what building the schema takes, and drops the annotations that are newer than this reader.
+func checkSchema(footer *metadata.FileMetaData) error {
+	unclaimed := len(footer.FileMetaData.Schema) - 1
+	// open has how many children each enclosing group has yet to get.
+	var open []int
+	for _, element := range footer.FileMetaData.Schema {
+		children := int(element.GetNumChildren())
+		if unclaimed -= children; children < 0 || unclaimed < 0 {
+			return errors.New("its schema is corrupt")
+		}
+		for len(open) > 0 && open[len(open)-1] == 0 {
+			open = open[:len(open)-1]
+		}
+		if len(open) > maxSchemaDepth {
+			return unsupported("the schema is nested more than %d deep", maxSchemaDepth)
+		} else if len(open) > 0 {
+			open[len(open)-1]--
+		}
+		open = append(open, children)
+		if element.IsSetLogicalType() && element.LogicalType.CountSetFieldsLogicalType() == 0 {
+			element.LogicalType = nil
+		}
+	}
+	return nil
 }
 
 // setToNew allocates a type that arrow-go does not export.

@@ -144,10 +144,10 @@ func (d *hybridDecoder) readShortRuns(out vector.Bitmap, row, n int) int {
 	return row
 }
 
-// skipOnes skips n values if they are all in one run of ones, as the levels of a page without NULLs are.
-func (d *hybridDecoder) skipOnes(n int) bool {
+// skipRun skips n values if they are all in one run of a value, as the levels of a page without NULLs are.
+func (d *hybridDecoder) skipRun(n int, value int32) bool {
 	count, err := d.available(n)
-	if err != nil || count < n || !d.repeating || d.value != 1 {
+	if err != nil || count < n || !d.repeating || d.value != value {
 		return false
 	}
 	d.advance(n)

@@ -12,6 +12,7 @@ import (
 
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/parquet/parquettest"
+	"bellows.dev/bellows/engine/prune"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -103,14 +104,14 @@ func randomCondition(random *rand.Rand, c parquettest.Column, depth int) conditi
 		}}
 	case function == "eq_null_safe":
 		return condition{call(function, column, expr.Literal(literal)), func(v vector.Value) int {
-			return truthOf(v.Null == literal.Null && compareValues(v, literal) == 0)
+			return truthOf(v.Null == literal.Null && prune.Compare(v, literal) == 0)
 		}}
-	case comparisons[function][0] != 0 || function == "in" || function == "starts_with" && c.Type.Kind == vector.String:
+	case slices.Contains([]string{"eq", "lt", "le", "gt", "ge", "in"}, function) || function == "starts_with" && c.Type.Kind == vector.String:
 		return condition{call(function, column, expr.Literal(literal)), func(v vector.Value) int {
 			if v.Null || literal.Null {
 				return 0
 			}
-			o := compareValues(v, literal)
+			o := prune.Compare(v, literal)
 			return truthOf(map[string]bool{
 				"eq": o == 0, "in": o == 0, "lt": o < 0, "le": o <= 0, "gt": o > 0, "ge": o >= 0, "starts_with": strings.HasPrefix(v.Text, literal.Text),
 			}[function])

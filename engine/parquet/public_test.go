@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -17,9 +16,6 @@ import (
 	"bellows.dev/bellows/internal/toolcache"
 )
 
-// declinedFiles matches the files whose encodings are left to Spark.
-var declinedFiles = regexp.MustCompile(`^(byte_stream_split|delta_|datapage_v2\.snappy)`)
-
 func TestPublicFilesAgainstArrow(t *testing.T) {
 	compared := 0
 	for _, path := range must(filepath.Glob(filepath.Join(toolcache.PublicData(t, "parquet-testing"), "*.parquet"))) {
@@ -30,8 +26,14 @@ func TestPublicFilesAgainstArrow(t *testing.T) {
 			split.File = local
 			if filepath.Base(path) == "unknown-logical-type.parquet" {
 				// arrow-go's own reader panics on it.
-				expectDeclined(t, data, requestFor(), "schema is not understood")
+				if r := must(scan(t, split, requestFor(parquettest.NewColumn("column with unknown type", vector.String, 0, nil)))); r.rows != 3 || r.columns[0][0].Null {
+					t.Errorf("got %+v", r)
+				}
 				return
+			}
+			if strings.HasPrefix(filepath.Base(path), "hadoop_lz4") {
+				// arrow-go lacks this codec. Each file has a twin in the other LZ4.
+				data = must(os.ReadFile(strings.Replace(path, "hadoop_lz4", "lz4_raw", 1)))
 			}
 			if filepath.Base(path) == "non_hadoop_lz4_compressed.parquet" {
 				// Spark cannot read it either.
@@ -41,17 +43,15 @@ func TestPublicFilesAgainstArrow(t *testing.T) {
 				return
 			}
 			oracle := must(file.NewParquetReader(bytes.NewReader(data)))
-			declined := false
 			for leaf, stored := range oracle.MetaData().Schema.Columns() {
 				c := parquettest.Column{Name: stored.Name(), Type: parquettest.TypeOf(stored)}
 				if c.Type.Kind == 0 {
 					continue
 				}
-				r, err := scan(t, split, requestFor(c))
-				if isUnsupported(err) {
-					declined = true
-					continue
-				} else if err != nil {
+				request := requestFor(c)
+				request.RowReader = true
+				r, err := scan(t, split, request)
+				if err != nil {
 					t.Fatal(err)
 				}
 				for group := range oracle.NumRowGroups() {
@@ -59,9 +59,6 @@ func TestPublicFilesAgainstArrow(t *testing.T) {
 				}
 				expectValues(t, c.Name, r.columns[0], c.Values)
 				compared++
-			}
-			if declined != declinedFiles.MatchString(filepath.Base(path)) {
-				t.Errorf("left to Spark: %v", declined)
 			}
 		})
 	}

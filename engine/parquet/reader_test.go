@@ -30,9 +30,9 @@ func whole(data []byte) Split {
 }
 
 func requestFor(columns ...parquettest.Column) Request {
-	request := Request{BatchRows: 4096, CorrectedDates: true}
+	request := Request{BatchRows: 4096}
 	for _, c := range columns {
-		request.Columns = append(request.Columns, Column{c.Name, c.Type})
+		request.Columns = append(request.Columns, Column{Name: c.Name, Type: c.Type})
 	}
 	return request
 }

@@ -19,26 +19,39 @@ type Split struct {
 
 // Request says what to read from a split.
 type Request struct {
-	// Columns are top-level columns. One that the file lacks is all NULL.
-	Columns []Column
-	// Pruning holds conditions over Columns. A row group is skipped when one is true of none of its rows.
-	Pruning       []*expr.Expr
-	CaseSensitive bool
-	// CorrectedDates says that the dates of a file that Spark did not write are in the proleptic Gregorian calendar.
-	CorrectedDates bool
+	// Columns are top-level columns. One that the file lacks has its value in Defaults, or else NULL.
+	Columns  []Column
+	Defaults map[int]vector.Value
+	// Pruning holds conditions over Columns. Rows may be skipped when one is true of none of them.
+	Pruning []*expr.Expr
 	// BatchRows is the most rows that a batch has.
 	BatchRows int
+
+	CaseSensitive bool
+	// FieldIDs says that a field with an id is matched by it. NeedsFieldIDs says that Spark fails on a file with none.
+	FieldIDs, NeedsFieldIDs bool
+	// NullEmptyStructs says that a struct is NULL when the file has none of its requested fields.
+	NullEmptyStructs bool
+	// RowReader says that Spark would not use its vectorized reader, which lacks BYTE_STREAM_SPLIT.
+	RowReader bool
+	// NoPageIndexes and NoBloomFilters keep those parts of a file from being used.
+	NoPageIndexes, NoBloomFilters bool
+
+	// Calendar and Int96Calendar are those of a file that Spark did not write.
+	Calendar, Int96Calendar Calendar
+	// ShiftsInt96 says that Spark moves INT96 timestamps to the session's zone, unless parquet-mr wrote them.
+	ShiftsInt96 bool
+	// RebaseTimestamps turns timestamps of the legacy calendar into Spark's, in place. A nil zone is the JVM's.
+	RebaseTimestamps func(micros []int64, zone *string) error
 }
 
 // Column is a column's name, and the type to read it as.
-type Column struct {
-	Name string
-	Type vector.Type
-}
+type Column = vector.Field
 
-// Stats counts a reader's work so far.
+// Stats counts a reader's work so far. RowGroupsPruned includes RowGroupsPrunedByBloomFilter.
 type Stats struct {
 	BytesRead, RowGroupsRead, RowGroupsPruned int64
+	RowGroupsPrunedByBloomFilter, PagesPruned int64
 }
 
 // UnsupportedError says that Spark must read the split. Only Open returns it.

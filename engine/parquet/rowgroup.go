@@ -3,16 +3,24 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-
-	"bellows.dev/bellows/engine/vector"
 )
 
-// firstGregorianDay is 1582-10-15. From it on, Spark's old and new calendars agree.
-const firstGregorianDay = -141427
+var (
+	// Writers list BitPacked for the levels that a flat column does not have.
+	basicEncodings = []format.Encoding{
+		format.Encodings.Plain, format.Encodings.PlainDict, format.Encodings.RLEDict, format.Encodings.RLE, format.Encodings.BitPacked,
+	}
+	// Each of Spark's two readers takes these, and fails on others.
+	vectorizedEncodings = slices.Concat(basicEncodings, []format.Encoding{
+		format.Encodings.DeltaBinaryPacked, format.Encodings.DeltaLengthByteArray, format.Encodings.DeltaByteArray,
+	})
+	rowEncodings = slices.Concat(vectorizedEncodings, []format.Encoding{format.Encodings.ByteStreamSplit})
+)
 
 // rowGroup is one of a file's row groups.
 type rowGroup struct {
@@ -64,45 +72,37 @@ func (g rowGroup) extent(f *field) (start, size, decompressed int64) {
 	return start, chunk.TotalCompressedSize, chunk.TotalUncompressedSize
 }
 
-// check finds out, before any row is read, whether a stored column can be decoded.
-func (g rowGroup) check(f *field, correctedDates bool) error {
-	chunk := g.footer.RowGroups[g.index].Columns[f.leaf]
-	if chunk.GetFilePath() != "" {
-		return unsupported("column %q is in another file", f.Name)
-	}
-	if start, size, _ := g.extent(f); start < 0 || size <= 0 || size > g.footer.GetSourceFileSize()-start {
-		return fmt.Errorf("column %q lies outside the file", f.Name)
-	}
-	if chunk.MetaData.NumValues != g.rows() || format.Type(chunk.MetaData.Type) != f.stored.PhysicalType() {
-		return fmt.Errorf("column %q does not have the row group's length and the schema's type", f.Name)
-	}
-	// Spark has no Brotli unless the user adds one, and a query must not depend on who reads the file.
-	codec := compress.Compression(chunk.MetaData.Codec)
-	if _, err := compress.GetCodec(codec); err != nil || codec == compress.Codecs.Brotli {
-		return unsupported("column %q is compressed with %s", f.Name, chunk.MetaData.Codec)
-	}
-	for _, encoding := range chunk.MetaData.Encodings {
-		switch format.Encoding(encoding) {
-		case format.Encodings.Plain, format.Encodings.PlainDict, format.Encodings.RLEDict, format.Encodings.RLE,
-			format.Encodings.BitPacked: // Writers list it for the levels that a flat column does not have.
-		default:
-			return unsupported("column %q has the encoding %s", f.Name, encoding)
-		}
-	}
-	if f.Type.Kind == vector.Date && !hasGregorianDates(g.footer, correctedDates) {
-		if s := g.statistics(f); s.mayHaveValue && (!s.bounded || s.min.Int < firstGregorianDay) {
-			return unsupported("column %q may have dates before 1582-10-15 in the legacy calendar", f.Name)
-		}
-	}
-	return nil
+func (g rowGroup) codec(f *field) compress.Compression {
+	return compress.Compression(g.footer.RowGroups[g.index].Columns[f.leaf].MetaData.Codec)
 }
 
-// hasGregorianDates follows Spark's DataSourceUtils.datetimeRebaseSpec, which compares versions as text.
-func hasGregorianDates(footer *metadata.FileMetaData, correctedDates bool) bool {
-	keys := footer.KeyValueMetadata()
-	version := keys.FindValue("org.apache.spark.version")
-	if version == nil {
-		return correctedDates
+// usesOnly reports whether the footer lists no other encodings for a column.
+func (g rowGroup) usesOnly(f *field, encodings []format.Encoding) bool {
+	for _, encoding := range g.footer.RowGroups[g.index].Columns[f.leaf].MetaData.Encodings {
+		if !slices.Contains(encodings, format.Encoding(encoding)) {
+			return false
+		}
 	}
-	return *version >= "3.0.0" && keys.FindValue("org.apache.spark.legacyDateTime") == nil
+	return true
+}
+
+// check finds out, before any row is read, whether a stored column can be decoded.
+func (g rowGroup) check(f *field, rowReader bool) error {
+	chunk := g.footer.RowGroups[g.index].Columns[f.leaf]
+	if chunk.GetFilePath() != "" {
+		return unsupported("column %q is in another file", f.stored.Path())
+	}
+	if start, size, _ := g.extent(f); start < 0 || size <= 0 || size > g.footer.GetSourceFileSize()-start {
+		return fmt.Errorf("column %q lies outside the file", f.stored.Path())
+	}
+	if chunk.MetaData.NumValues != g.rows() && f.repetition == 0 || format.Type(chunk.MetaData.Type) != f.stored.PhysicalType() {
+		return fmt.Errorf("column %q does not have the row group's length and the schema's type", f.stored.Path())
+	}
+	if decoders[g.codec(f)] == nil {
+		return unsupported("column %q is compressed with %s", f.stored.Path(), chunk.MetaData.Codec)
+	}
+	if !g.usesOnly(f, vectorizedEncodings) && (!rowReader || !g.usesOnly(f, rowEncodings)) {
+		return unsupported("column %q has the encodings %s", f.stored.Path(), chunk.MetaData.Encodings)
+	}
+	return nil
 }

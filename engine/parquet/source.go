@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -13,8 +12,6 @@ type source struct {
 	file      io.ReaderAt
 	size      int64
 	bytesRead int64
-	// failure is the last failed read's error, which arrow-go does not always pass on.
-	failure error
 }
 
 // read fills p, or fails.
@@ -27,15 +24,14 @@ func (s *source) read(p []byte, offset int64) error {
 	case err == io.EOF: //nolint:errorlint // A wrapped EOF is a broken connection, not the file's end.
 		err = fmt.Errorf("it is truncated: it has fewer than the %d bytes that Spark listed", s.size)
 	}
-	s.failure = err
 	return err
 }
 
-// readAhead returns how many bytes each of so many columns should read at once.
+// readAhead returns how many bytes each of so many columns should read beyond what it needs.
 func (s *source) readAhead(columns int) int64 {
 	if _, local := s.file.(*LocalFile); local {
-		// The kernel reads ahead already, and a window would cost a copy.
-		return 0
+		// The kernel reads ahead already. This much usually has the next page's header.
+		return 4 << 10
 	}
 	return int64(min(max(8<<20/max(columns, 1), 128<<10), 4<<20))
 }
@@ -44,36 +40,29 @@ func (s *source) readAhead(columns int) int64 {
 type window struct {
 	account *memory.Account
 	source  *source
-	size    int64
+	ahead   int64
 	buffer  memory.Buffer[byte]
-	// start is the buffer's place in the file, and chunkEnd is where reading ahead stops.
-	start, chunkEnd int64
+	// start is the buffer's place in the file, and end is where reading ahead stops.
+	start, end int64
 }
 
-func (w *window) ReadAt(p []byte, offset int64) (int, error) {
-	n := 0
+// view returns at least size bytes from an offset, which are valid until the next call.
+func (w *window) view(offset, size int64) ([]byte, error) {
+	var kept []byte
 	if held := w.buffer.Slice(); offset >= w.start && offset < w.start+int64(len(held)) {
-		n = copy(p, held[offset-w.start:])
+		kept = held[offset-w.start:]
 	}
-	rest, offset := p[n:], offset+int64(n)
-	if len(rest) == 0 {
-		return n, nil
+	if int64(len(kept)) >= size {
+		return kept, nil
 	}
-	ahead := min(w.size, w.chunkEnd-offset)
-	direct := int64(len(rest)) >= ahead
-	target := rest
-	if !direct {
-		target, w.start = w.buffer.Resize(w.account, int(ahead)), offset
+	w.buffer.Resize(w.account, copy(w.buffer.Slice(), kept))
+	all := w.buffer.Extend(w.account, int(max(size, min(size+w.ahead, w.end-offset))))
+	if err := w.source.read(all[len(kept):], offset+int64(len(kept))); err != nil {
+		w.free()
+		return nil, err
 	}
-	if err := w.source.read(target, offset); err != nil {
-		w.buffer.Free(w.account)
-		return n, err
-	}
-	if !direct {
-		copy(rest, target)
-	}
-	return len(p), nil
+	w.start = offset
+	return all, nil
 }
 
-// Seek is in arrow-go's interface, which needs it only to find a footer.
-func (w *window) Seek(int64, int) (int64, error) { return 0, errors.ErrUnsupported }
+func (w *window) free() { w.buffer.Free(w.account) }

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 
@@ -10,47 +9,45 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"bellows.dev/bellows/engine/decimal"
+	"bellows.dev/bellows/engine/prune"
 	"bellows.dev/bellows/engine/vector"
 )
 
-// statistics is what can be trusted of a column chunk's statistics.
-type statistics struct {
-	mayHaveNull, mayHaveValue, mayHaveNaN bool
-	// When bounded, every value but NaN lies from min to max. Neither need occur.
-	bounded  bool
-	min, max vector.Value
-}
-
-func (g rowGroup) statistics(f *field) statistics {
-	if f.stored == nil {
-		return statistics{mayHaveNull: true}
+// statistics returns what can be trusted of a column chunk's statistics.
+func (g rowGroup) statistics(f *field) prune.Statistics {
+	s := prune.Unknown()
+	if f.isMissing() && f.fill.Null {
+		s.MayHaveValue = false
 	}
-	s := statistics{mayHaveNull: true, mayHaveValue: true, mayHaveNaN: f.Type.Kind == vector.Float64}
+	if f.stored == nil || f.repetition > 0 || f.levelsOnly {
+		return s
+	}
 	stored := g.footer.RowGroups[g.index].Columns[f.leaf].MetaData.Statistics
 	if stored == nil {
 		return s
 	}
 	if stored.IsSetNullCount() {
-		s.mayHaveNull, s.mayHaveValue = stored.GetNullCount() != 0, stored.GetNullCount() != g.rows()
+		s.MayHaveNull, s.MayHaveValue = stored.GetNullCount() != 0, stored.GetNullCount() != g.rows()
 	}
 	if stored.IsSetNanCount() && stored.GetNanCount() == 0 {
-		s.mayHaveNaN = false
+		s.MayHaveNaN = false
 	}
-	low, high := stored.MinValue, stored.MaxValue
 	switch {
-	case low != nil && high != nil && g.hasOrderedBounds(f):
+	case stored.MinValue != nil && stored.MaxValue != nil && g.hasOrderedBounds(f):
+		f.bound(&s, stored.MinValue, stored.MaxValue)
 	case f.isSignedNumber():
 		// The deprecated pair was computed with signed comparisons, whatever the type.
-		low, high = stored.Min, stored.Max
-	default:
-		return s
+		f.bound(&s, stored.Min, stored.Max)
 	}
-	var hasMin, hasMax bool
-	s.min, hasMin = f.decodeBound(low)
-	s.max, hasMax = f.decodeBound(high)
-	// Unsigned bounds that wrap when read as signed are out of order here.
-	s.bounded = hasMin && hasMax && compareValues(s.min, s.max) <= 0
 	return s
+}
+
+func (f *field) bound(s *prune.Statistics, low, high []byte) {
+	var hasMin, hasMax bool
+	s.Min, hasMin = f.decodeBound(low)
+	s.Max, hasMax = f.decodeBound(high)
+	// Unsigned bounds that wrap when read as signed are out of order here.
+	s.Bounded = hasMin && hasMax && f.addedPlaces == 0 && prune.Compare(s.Min, s.Max) <= 0
 }
 
 func (f *field) isBinary() bool {
@@ -89,33 +86,27 @@ func (f *field) decodeBound(encoded []byte) (value vector.Value, ok bool) {
 	case physical == format.Types.Double && len(encoded) == 8:
 		value.Float = math.Float64frombits(binary.LittleEndian.Uint64(encoded))
 		return value, !math.IsNaN(value.Float)
+	case physical == format.Types.Float && len(encoded) == 4:
+		value.Float = float64(math.Float32frombits(binary.LittleEndian.Uint32(encoded)))
+		return value, !math.IsNaN(value.Float)
 	case physical == format.Types.Int64 && len(encoded) == 8:
 		value.Int = int64(binary.LittleEndian.Uint64(encoded))
+		if value.Int < 0 && f.isUnsigned(64) && f.Type.Kind == vector.Decimal {
+			return value, false
+		}
 	case physical == format.Types.Int32 && len(encoded) == 4:
 		value.Int = int64(int32(binary.LittleEndian.Uint32(encoded)))
-		if f.Type.Kind == vector.Int64 && f.isUnsigned32() {
+		if f.Type.Kind == vector.Int64 && f.isUnsigned(32) {
 			value.Int = int64(uint32(value.Int))
 		}
 	default:
 		return value, false
 	}
-	value.Decimal = decimal.FromInt64(value.Int)
+	if value.Int, ok = f.adjustBound(value.Int); !ok {
+		return value, false
+	}
+	value.Decimal, value.Float = decimal.FromInt64(value.Int), float64(value.Int)
 	// Spark truncates what is too large for a tinyint or a smallint, and that loses the order.
 	return value, (f.Type.Kind != vector.Int8 || value.Int == int64(int8(value.Int))) &&
 		(f.Type.Kind != vector.Int16 || value.Int == int64(int16(value.Int)))
-}
-
-// compareValues orders two values of one kind as Spark does.
-func compareValues(a, b vector.Value) int {
-	switch a.Type.Kind {
-	case vector.Float64:
-		// cmp puts NaN first, and Spark puts it last.
-		return cmp.Compare(-b.Float, -a.Float)
-	case vector.Decimal:
-		return a.Decimal.Compare(b.Decimal)
-	case vector.String:
-		return cmp.Compare(a.Text, b.Text)
-	default:
-		return cmp.Compare(a.Int, b.Int)
-	}
 }

@@ -2,8 +2,12 @@ package parquet
 
 import (
 	"io"
+	"slices"
+
+	format "github.com/apache/arrow-go/v18/parquet"
 
 	"bellows.dev/bellows/engine/memory"
+	"bellows.dev/bellows/engine/vector"
 )
 
 // RowGroup is a row group that was handed over undecoded. It can be read any number of times, and outlives its Reader.
@@ -15,9 +19,10 @@ type RowGroup struct {
 	indexes []pageIndex
 }
 
-// NextRowGroup takes the next row group away from the reader. It returns nil in the middle of one, and at the end.
+// NextRowGroup takes the next row group away from the reader. It returns nil in the middle of one, at the end,
+// and when a column needs more than a Chunk tells its decoder.
 func (r *Reader) NextRowGroup() *RowGroup {
-	if r.groupRows > 0 || r.Ended() {
+	if len(r.ranges) > 0 || r.Ended() || slices.ContainsFunc(r.fields, func(f field) bool { return !r.groups[0].fitsChunk(&f) }) {
 		return nil
 	}
 	g := &RowGroup{group: r.groups[0], fields: r.fields, name: r.name, indexes: make([]pageIndex, len(r.fields))}
@@ -26,8 +31,17 @@ func (r *Reader) NextRowGroup() *RowGroup {
 	return g
 }
 
+func (g rowGroup) fitsChunk(f *field) bool {
+	if f.stored == nil || f.Type.Meaning != vector.Plain {
+		return f.isMissing() && f.fill.Null
+	}
+	physical := f.stored.PhysicalType()
+	return g.usesOnly(f, basicEncodings) && f.addedPlaces == 0 && !g.mayHaveOldTimes(f) && !f.isUnsigned(64) &&
+		(f.Type.Kind != vector.Float64 || physical == format.Types.Double)
+}
+
 // Ended reports whether no rows are left.
-func (r *Reader) Ended() bool { return r.groupRows == 0 && len(r.groups) == 0 }
+func (r *Reader) Ended() bool { return len(r.ranges) == 0 && len(r.groups) == 0 }
 
 // Rows returns the number of rows.
 func (g *RowGroup) Rows() int { return int(g.group.rows()) }
@@ -43,10 +57,10 @@ func (g *RowGroup) Size() (size int64) {
 	return size
 }
 
-// Open returns a reader of this row group alone.
+// Open returns a reader of all the rows of this row group alone.
 func (g *RowGroup) Open(account *memory.Account, file io.ReaderAt, batchRows int) *Reader {
-	r := &Reader{name: g.name, source: g.source(file), batchRows: batchRows, fields: g.fields, groups: []rowGroup{g.group}}
-	r.makeColumns(account)
+	r := &Reader{account: account, name: g.name, source: g.source(file), batchRows: batchRows, fields: g.fields, groups: []rowGroup{g.group}}
+	r.makeColumns()
 	return r
 }
 

@@ -7,7 +7,6 @@ import (
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 
-	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/parquet/parquettest"
 	"bellows.dev/bellows/engine/vector"
 )
@@ -45,10 +44,10 @@ func TestConversions(t *testing.T) {
 	integer := parquettest.NewColumn("int", vector.Int32, format.Types.Int32, parquettest.NoLogicalType).With(vector.Value{Int: 0x18080})
 	data := parquettest.Write(parquettest.Layout{}, money, integer, named("long", 1))
 	for _, column := range []Column{
-		{money.Name, vector.Type{Kind: vector.Decimal, Precision: 12, Scale: 3}},
-		{money.Name, vector.Type{Kind: vector.Decimal, Precision: 8, Scale: 2}},
-		{"long", vector.Type{Kind: vector.Int32}},
-		{"long", vector.Type{Kind: vector.String}},
+		{Name: money.Name, Type: vector.Type{Kind: vector.Decimal, Precision: 9, Scale: 3}},
+		{Name: money.Name, Type: vector.Type{Kind: vector.Decimal, Precision: 8, Scale: 2}},
+		{Name: "long", Type: vector.Type{Kind: vector.Int32}},
+		{Name: "long", Type: vector.Type{Kind: vector.String}},
 	} {
 		expectDeclined(t, data, requestFor(parquettest.Column{Name: column.Name, Type: column.Type}), "read as "+column.Type.String())
 	}
@@ -66,44 +65,12 @@ func TestEncodingsAndEncryption(t *testing.T) {
 		reason   string
 		property format.WriterProperty
 	}{
-		{"DELTA_BINARY_PACKED", format.WithEncoding(format.Encodings.DeltaBinaryPacked)},
+		{"BYTE_STREAM_SPLIT", format.WithEncoding(format.Encodings.ByteStreamSplit)},
 		{"BROTLI", format.WithCompression(compress.Codecs.Brotli)},
 		{"encrypted", format.WithEncryptionProperties(format.NewFileEncryptionProperties(key))},
 		{"encrypted", format.WithEncryptionProperties(format.NewFileEncryptionProperties(key, format.WithPlaintextFooter()))},
 	} {
 		data := parquettest.Write(parquettest.Layout{Properties: []format.WriterProperty{format.WithDictionaryDefault(false), test.property}}, c)
 		expectDeclined(t, data, requestFor(c), test.reason)
-	}
-}
-
-func TestLegacyCalendar(t *testing.T) {
-	const version, legacy = "org.apache.spark.version", "org.apache.spark.legacyDateTime"
-	for name, test := range map[string]struct {
-		keys               map[string]string
-		corrected, rebased bool
-	}{
-		"another writer, corrected": {nil, true, false},
-		"another writer":            {nil, false, true},
-		"Spark 2":                   {map[string]string{version: "2.4.8"}, true, true},
-		"Spark 4":                   {map[string]string{version: "4.1.2"}, false, false},
-		"Spark 4, legacy":           {map[string]string{version: "4.1.2", legacy: ""}, true, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			request := requestFor(parquettest.Dates)
-			request.CorrectedDates = test.corrected
-			modern, ancient := parquettest.Dates.With(vector.Value{Int: -141427}), parquettest.Dates.With(vector.Value{Int: -141428})
-			expectFile(t, whole(parquettest.Write(parquettest.Layout{Keys: test.keys}, modern)), request, []parquettest.Column{modern})
-			data := parquettest.Write(parquettest.Layout{Keys: test.keys}, ancient)
-			if !test.rebased {
-				expectFile(t, whole(data), request, []parquettest.Column{ancient})
-				return
-			}
-			expectDeclined(t, data, request, "legacy calendar")
-			// Spark reads that day as 1582-10-04.
-			request.Pruning = []*expr.Expr{call("eq", expr.Column(0, parquettest.Dates.Type), expr.Literal(vector.Value{Type: parquettest.Dates.Type, Int: -141438}))}
-			expectDeclined(t, data, request, "legacy calendar")
-			unknown := parquettest.Write(parquettest.Layout{Keys: test.keys, Properties: []format.WriterProperty{format.WithStats(false)}}, modern)
-			expectDeclined(t, unknown, request, "legacy calendar")
-		})
 	}
 }

@@ -11,20 +11,10 @@ import (
 )
 
 func (b *builder) scan(id int32, scan *pb.Scan, metrics operator.Metrics) (*pipeline, error) {
-	request := parquet.Request{CaseSensitive: scan.CaseSensitive, CorrectedDates: scan.CorrectedDates, BatchRows: b.task.BatchRows}
-	var types scope
-	for _, column := range scan.Columns {
-		t, err := typeOf(column.Type)
-		if err != nil {
-			return nil, err
-		}
-		types, request.Columns = append(types, t), append(request.Columns, parquet.Column{Name: column.Name, Type: t})
-	}
-	var err error
-	if request.Pruning, err = each(scan.Pruning, types.expr); err != nil {
+	request, types, err := b.scanRequest(scan)
+	if err != nil {
 		return nil, err
 	}
-	request.Pruning = append(request.Pruning, b.joinPruning[scan]...)
 	partitionTypes, err := each(scan.PartitionColumns, typeOf)
 	if err != nil {
 		return nil, err
@@ -49,7 +39,43 @@ func (b *builder) scan(id int32, scan *pb.Scan, metrics operator.Metrics) (*pipe
 		}
 	}
 	files := operator.NewScan(b.task, request, splits, metrics)
+	files.IgnoresCorrupt, files.IgnoresMissing = scan.IgnoreCorruptFiles, scan.IgnoreMissingFiles
 	p := b.source(files, types, metrics)
 	p.Source.Scan, p.Source.Metrics = files, metrics
 	return p, nil
+}
+
+// scanRequest also returns the types of the requested columns.
+func (b *builder) scanRequest(scan *pb.Scan) (request parquet.Request, types scope, err error) {
+	options := scan.GetParquet()
+	request = parquet.Request{
+		Defaults: map[int]vector.Value{}, BatchRows: b.task.BatchRows, CaseSensitive: scan.CaseSensitive,
+		FieldIDs: options.GetFieldIds(), NeedsFieldIDs: options.GetNeedsFieldIds(),
+		NullEmptyStructs: options.GetNullEmptyStructs(), RowReader: options.GetRowReader(),
+		NoPageIndexes: options.GetNoPageIndexes(), NoBloomFilters: options.GetNoBloomFilters(),
+		Calendar: calendars[options.GetCalendar()], Int96Calendar: calendars[options.GetInt96Calendar()],
+		ShiftsInt96: options.GetShiftsInt96(), RebaseTimestamps: operator.TimestampRebaser(b.task, int(scan.RebaseTimestamp)),
+	}
+	if request.Columns, err = each(scan.Columns, fieldOf); err != nil {
+		return request, nil, err
+	}
+	for i, column := range request.Columns {
+		types = append(types, column.Type)
+		if encoded, has := scan.Defaults[int32(i)]; has {
+			if request.Defaults[i], err = valueOf(encoded); err != nil || request.Defaults[i].Type != column.Type {
+				return request, nil, fmt.Errorf("the default of %s is not of the type %v", column.Name, column.Type)
+			}
+		}
+	}
+	// Spark stops at the damage in a file, even in rows that a join would drop.
+	if request.Pruning, err = each(scan.Pruning, types.expr); !scan.IgnoreCorruptFiles {
+		request.Pruning = append(request.Pruning, b.joinPruning[scan]...)
+	}
+	return request, types, err
+}
+
+var calendars = map[pb.RebaseMode]parquet.Calendar{
+	pb.RebaseMode_REBASE_MODE_CORRECTED: parquet.Corrected,
+	pb.RebaseMode_REBASE_MODE_LEGACY:    parquet.Legacy,
+	pb.RebaseMode_REBASE_MODE_EXCEPTION: parquet.Exception,
 }

@@ -229,13 +229,13 @@ func writeBatch[T any](write func([]T, []int16, []int16) (int64, error), values 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 // RandomFile has every type, in a random codec, version and size of page.
-func RandomFile(random *rand.Rand, rows int) ([]byte, []Column) {
+func RandomFile(random *rand.Rand, rows int, more ...format.WriterProperty) ([]byte, []Column) {
 	columns := EveryColumn()
 	for i := range columns {
 		columns[i] = columns[i].WithRandom(random, rows)
 	}
 	codecs := compress.Codecs
-	return Write(Layout{GroupRows: pick(random, 0, rows/3+1), Properties: []format.WriterProperty{
+	return Write(Layout{GroupRows: pick(random, 0, rows/3+1), Properties: append([]format.WriterProperty{
 		format.WithCompression(pick(random, codecs.Uncompressed, codecs.Uncompressed, codecs.Snappy, codecs.Snappy, codecs.Zstd, codecs.Gzip, codecs.Lz4Raw)),
 		format.WithDataPageVersion(pick(random, format.DataPageV1, format.DataPageV2)),
 		format.WithVersion(pick(random, format.V2_4, format.V2_LATEST)),
@@ -244,7 +244,7 @@ func RandomFile(random *rand.Rand, rows int) ([]byte, []Column) {
 		format.WithDataPageSize(pick[int64](random, 500, 1<<20)),
 		format.WithBatchSize(pick[int64](random, 37, 1024)),
 		format.WithEncodingFor("boolean", pick(random, format.Encodings.Plain, format.Encodings.RLE)),
-	}}, columns...), columns
+	}, more...)}, columns...), columns
 }
 
 // TypeOf returns the zero type for a column that the engine would not ask for.

@@ -24,20 +24,15 @@ INSERT INTO written VALUES (41, 1.5, named_struct('RowNo', 3), 1, TIMESTAMP'2020
 CREATE TABLE renamed (absent STRING, ticketno INT, price DECIMAL(9,3), weight DOUBLE) USING parquet LOCATION 'written';
 SELECT ticketno, absent FROM renamed WHERE ticketno > 41;
 SELECT count(*) FROM renamed WHERE absent IS NULL;
--- counts: splitsReadBySpark
 SELECT ticketno, price, weight, absent FROM renamed;
--- spark: the type STRUCT<RowNo: INT> is not native
 SELECT seat FROM written;
--- spark: the type FLOAT is not native
 SELECT weight FROM written;
--- spark: the type TIMESTAMP is not native
 SELECT ticketno, max(sold) FROM written GROUP BY ticketno;
 SET spark.sql.caseSensitive=true;
 SELECT ticketno FROM renamed;
 RESET spark.sql.caseSensitive;
 
 ALTER TABLE written ADD COLUMN Class STRING DEFAULT 'second';
--- spark: a column has a default value
 SELECT ticketno, class FROM written;
 
 -- One file counts its days in the Julian calendar.
@@ -45,11 +40,9 @@ CREATE TABLE calendars (day DATE, p INT) USING parquet PARTITIONED BY (p);
 INSERT INTO calendars VALUES (DATE'1000-01-01', 1);
 SET spark.sql.parquet.datetimeRebaseModeInWrite=LEGACY;
 INSERT INTO calendars SELECT /*+ COALESCE(1) */ date_add(DATE'1000-01-01', CAST(id AS INT)), 2 FROM range(10);
--- counts: splitsReadBySpark
 -- counts: rowGroupsRead
 SELECT day, p FROM calendars WHERE day < DATE'1000-01-08';
 SET spark.sql.parquet.enableVectorizedReader=false;
--- counts: splitsReadBySpark
 SELECT day, sum(p) FROM calendars GROUP BY day;
 RESET spark.sql.parquet.enableVectorizedReader;
 
@@ -58,9 +51,7 @@ CREATE TABLE text USING csv AS SELECT id FROM range(5);
 SELECT sum(id) FROM text;
 
 SET spark.sql.files.ignoreCorruptFiles=true;
--- spark: ignoreCorruptFiles is set
 SELECT v FROM parts;
 RESET spark.sql.files.ignoreCorruptFiles;
 SET spark.sql.files.ignoreMissingFiles=true;
--- spark: ignoreMissingFiles is set
 SELECT v FROM parts;

@@ -133,14 +133,14 @@ class PlanSuite extends SparkSuite {
     assertSame(stock(sums(numbers)), stock(spark.read.parquet(copy).select("k", "total")))
   }
 
-  test("columns matched by field id stay in Spark") {
+  test("columns matched by field id are native") {
     def schema(name: String) =
       new StructType().add(name, LongType, true, new MetadataBuilder().putLong("parquet.field.id", 1).build())
     val ids = write("ids", spark.range(3).select(col("id").as("old", schema("old").head.metadata)))
     val outcome = withSettings("spark.sql.parquet.fieldId.read.enabled" -> "true") {
       agreed(spark.read.schema(schema("new")).parquet(ids))
     }
-    assert(outcome.rows.sorted == Seq("[0]", "[1]", "[2]") && outcome.leftToSpark.exists(_.contains("field id")))
+    assert(outcome.rows.sorted == Seq("[0]", "[1]", "[2]") && outcome.leftToSpark.isEmpty)
   }
 
   test("an aggregate larger than the engine's memory spills") {

@@ -60,6 +60,8 @@ object Metrics {
     BytesRead -> SQLMetrics.createSizeMetric(spark, "bytes read"),
     "rowGroupsRead" -> SQLMetrics.createMetric(spark, "row groups read"),
     "rowGroupsPruned" -> SQLMetrics.createMetric(spark, "row groups pruned"),
+    "rowGroupsPrunedByBloomFilter" -> SQLMetrics.createMetric(spark, "row groups pruned by bloom filter"),
+    "pagesPruned" -> SQLMetrics.createMetric(spark, "pages pruned"),
     "splitsReadBySpark" -> SQLMetrics.createMetric(spark, "splits read by Spark")
   )
 

@@ -1,15 +1,15 @@
 package dev.bellows.spark.plan
 
-import dev.bellows.proto.{Column, Node, Scan}
+import dev.bellows.proto.{Node, Scan}
 import dev.bellows.spark.fragment.{FileSource, FragmentBuilder, Metrics}
-import dev.bellows.spark.translate.{Functions, Translator, Unsupported, Values}
+import dev.bellows.spark.translate.{Functions, RebaseTimestamp, Translator, Unsupported, Values}
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.{InternalRow, TableIdentifier}
+import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow, TableIdentifier}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.catalyst.util.{CaseInsensitiveMap, ResolveDefaultColumns}
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.{ColumnarToRowExec, FileSourceScanExec, FileSourceScanLike, SparkPlan}
 import org.apache.spark.sql.execution.datasources.{FileScanRDD, HadoopFsRelation}
-import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.util.SerializableConfiguration
@@ -68,13 +68,20 @@ final case class BellowsScanExec(
   }
 
   private def scan(translator: Translator): Scan.Builder = {
+    val options = new FileSourceOptions(CaseInsensitiveMap(relation.options))
     val scan = Scan.newBuilder
       .setCaseSensitive(conf.caseSensitiveAnalysis)
-      .setCorrectedDates(new ParquetOptions(relation.options, conf).datetimeRebaseModeInRead == "CORRECTED")
-    for (field <- requiredSchema)
-      scan.addColumns(Column.newBuilder.setName(field.name).setType(Values.typeOf(field.dataType)))
+      .setIgnoreCorruptFiles(options.ignoreCorruptFiles)
+      .setIgnoreMissingFiles(options.ignoreMissingFiles)
+      .setRebaseTimestamp(translator.register(RebaseTimestamp.prototype))
+      .setParquet(ParquetSettings.of(this))
+    for ((field, i) <- requiredSchema.zipWithIndex) {
+      scan.addColumns(Values.fieldOf(field))
+      for (value <- Option(ResolveDefaultColumns.getExistenceDefaultValue(field)))
+        scan.putDefaults(i, Values.encode(value, field.dataType))
+    }
     for (field <- relation.partitionSchema) scan.addPartitionColumns(Values.typeOf(field.dataType))
-    for (filter <- dataFilters if conf.parquetFilterPushDown && !Functions.canRaise(filter)) {
+    for (filter <- dataFilters if ParquetSettings.prunes(this) && !Functions.canRaise(filter)) {
       Unsupported.attempt(translator.expression(filter, output.take(requiredSchema.size))).foreach(scan.addPruning)
     }
     scan

@@ -1,0 +1,22 @@
+-- each: UNIT=INT96 DICTIONARY=true
+-- each: UNIT=TIMESTAMP_MILLIS DICTIONARY=false
+SET spark.sql.session.timeZone=UTC;
+SET spark.sql.timeType.enabled=true;
+SET spark.sql.parquet.outputTimestampType=$UNIT;
+CREATE TABLE t (id INT, f FLOAT, raw BINARY, at TIMESTAMP, wall TIMESTAMP_NTZ, clock TIME, span INTERVAL DAY TO SECOND,
+  months INTERVAL YEAR TO MONTH, nothing VOID, lower STRING COLLATE UTF8_LCASE, short VARCHAR(4), day DATE, m DECIMAL(9,2), wide DECIMAL(20,2))
+USING parquet OPTIONS (parquet.enable.dictionary '$DICTIONARY');
+-- The last two timestamps are beyond what 64 bits of nanoseconds hold.
+INSERT INTO t SELECT /*+ COALESCE(1) */ * FROM VALUES
+  (1, 0.1F, X'ff00', TIMESTAMP'1969-12-31 23:59:59.999999', TIMESTAMP_NTZ'0001-01-01 00:00:00', TIME'23:59:59.999999', INTERVAL '-1 02:03:04.5' DAY TO SECOND,
+    INTERVAL '-3-2' YEAR TO MONTH, NULL, 'Ab', 'abcd', DATE'0001-01-01', -9999999.99, -999999999999999999.99),
+  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+  (2147483647, FLOAT('NaN'), X'', TIMESTAMP'0001-01-02 00:00:00', TIMESTAMP_NTZ'9999-12-31 23:59:59.999999', TIME'00:00:00', INTERVAL '0 00:00:00' DAY TO SECOND,
+    INTERVAL '0-0' YEAR TO MONTH, NULL, 'Z', '', DATE'9999-12-31', 0, 0.01),
+  (-2147483648, FLOAT('-0.0'), X'61', timestamp_micros(9100000000000000000L), NULL, NULL, NULL, NULL, NULL, 'aB', 'é', NULL, 1.5, 7);
+SELECT * FROM t;
+
+-- Each of these is a widening that Spark allows.
+CREATE TABLE wider (ID DOUBLE, f DOUBLE, raw STRING, day TIMESTAMP_NTZ, m DECIMAL(38,25), wide DECIMAL(38,4), wall TIMESTAMP, months DECIMAL(12,2))
+USING parquet LOCATION 't';
+SELECT * FROM wider;
