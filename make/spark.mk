@@ -1,4 +1,4 @@
-TESTS += test-spark
+TESTS += test-spark test-pyspark
 LINTS += lint-spark
 
 .PHONY: jar need-maven format-spark
@@ -26,6 +26,11 @@ test-spark: executor jar gpu-emulator need-maven
 	spark="$$(tools/fetch spark)"; ln -sfn "$$spark/pyspark/jars" $(TEST_SPARK_HOME)/jars
 	SPARK_HOME="$$PWD/$(TEST_SPARK_HOME)" $(MAVEN) --quiet test $${SUITES:+"-Dsuites=$$SUITES"} 2>&1 \
 	| grep --line-buffered -v '^bellows-executor: started'
+
+# CASES=test_frames.GroupTest runs some of the tests.
+test-pyspark: executor jar gpu-emulator
+	spark="$$(tools/fetch spark)"; pandas="$$(tools/fetch pandas)"; \
+	cd spark/src/test/python; PYTHONPATH="$$pandas:$$spark" python3 -W ignore -m unittest $${CASES:-}
 
 lint-spark: need-maven
 	$(MAVEN) --quiet spotless:check

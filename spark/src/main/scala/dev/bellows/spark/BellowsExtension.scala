@@ -1,6 +1,7 @@
 package dev.bellows.spark
 
 import dev.bellows.spark.plan.{HashJoinStrategy, NativeRule, SemiJoinReduction}
+import dev.bellows.spark.python.PythonRule
 import org.apache.spark.sql.SparkSessionExtensions
 
 /** The plugin adds this to `spark.sql.extensions`. */
@@ -8,6 +9,8 @@ final class BellowsExtension extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPreCBORule(new SemiJoinReduction(_))
     extensions.injectPlannerStrategy(new HashJoinStrategy(_))
+    // Spark applies the rules that follow its transitions in reverse order.
+    extensions.injectColumnar(_ => new PythonRule)
     extensions.injectColumnar(new NativeRule(_))
   }
 }
