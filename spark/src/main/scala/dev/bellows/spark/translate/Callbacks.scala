@@ -1,7 +1,8 @@
 package dev.bellows.spark.translate
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, LambdaVariable}
+import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, LambdaVariable, StaticInvoke}
+import org.apache.spark.sql.connector.catalog.functions.ScalarFunction
 
 /** Which expressions the engine hands to the JVM, a batch at a time, and what it computes for them first. */
 private object Callbacks {
@@ -11,17 +12,30 @@ private object Callbacks {
    * That will not do for code that keeps a state or has effects, so Spark then takes the call that may skip it too.
    */
   def maySkipEffects(e: Expression): Boolean = {
-    val later = e.children.drop(1)
-    e match {
-      case _: ConditionalExpression | _: And | _: Or | _: HigherOrderFunction =>
-        later.exists(arg => !arg.deterministic || hasUserCode(arg))
-      case _                                         => later.exists(!_.deterministic)
+    val inOrder = e match {
+      case _: DivModLike | _: Pmod => e.children.reverse
+      case _                       => e.children
     }
+    val skippable = e match {
+      case _: ConditionalExpression | _: And | _: Or | _: HigherOrderFunction => inOrder.drop(1)
+      case _: DivModLike | _: Pmod | _: In | _: Elt | _: AtLeastNNonNulls     => inOrder.drop(1)
+      // Most others stop at their first NULL.
+      case _ if e.nullable => inOrder.dropWhile(!_.nullable).drop(1)
+      case _               => Nil
+    }
+    skippable.exists(hasUserCode) || inOrder.drop(1).exists(!_.deterministic)
   }
 
+  /** An argument of an aggregate, such that it runs no user's code on a row that the aggregate's filter excludes. */
+  def under(filter: Option[Expression], argument: Expression): Expression =
+    filter.filter(_ => hasUserCode(argument)).fold(argument)(If(_, argument, Literal(null, argument.dataType)))
+
+  /** Hive's UDFs are among the user-defined expressions. A catalog's function may also be a call of its own method. */
   private def hasUserCode(e: Expression): Boolean = e.exists {
     case _: UserDefinedExpression | _: CallMethodViaReflection | _: ApplyFunctionExpression => true
-    case _                                                                                  => false
+    case call: StaticInvoke                                                                 => call.scalarFunction.isDefined
+    case Literal(_: ScalarFunction[_], _) => true
+    case _ => false
   }
 
   /** The largest parts of `e` that the engine can compute without changing what is evaluated. */
