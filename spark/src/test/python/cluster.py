@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import logging
 import os
 import re
 import shutil
@@ -27,6 +28,7 @@ def session():
         (FOLDER / name).symlink_to(Path(pyspark.__file__).parent / name)
     os.environ.update(SPARK_HOME=str(FOLDER), SPARK_SCALA_VERSION="2.13", SPARK_LOCAL_IP="127.0.0.1")
     os.environ.update(PYSPARK_PYTHON=sys.executable)
+    logging.disable()
     discovery = FOLDER / "gpus.sh"
     discovery.write_text("""#!/bin/sh\necho '{"name": "gpu", "addresses": ["2"]}'\n""")
     discovery.chmod(0o755)
@@ -135,7 +137,7 @@ class Comparison(unittest.TestCase):
         for node in nodes:
             self.assertRegex(plan, rf"{node}\b")
         self.assertNotRegex(plan, r"(?<![a-z])(ArrowEval|ArrowAggregate|MapIn|FlatMap)")
-        self.assertNotRegex(plan, r"ColumnarToRow\n(?s:.*)ColumnarToRow\n[ :+-]*(InputAdapter|Bellows)")
+        self.assertNotRegex(plan, r"Bellows(?s:.*)ColumnarToRow\n[ :+-]*Bellows")
         self.assertTrue(actual)
         return actual
 

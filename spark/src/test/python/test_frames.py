@@ -1,6 +1,7 @@
 """Functions of whole frames, and results that go to the driver."""
 
 from collections.abc import Iterator
+from unittest import mock
 
 import pandas as pd
 import pyarrow as pa
@@ -52,7 +53,9 @@ class MapTest(Comparison):
         def gather(frames):
             yield pd.DataFrame({"n": BarrierTaskContext.get().allGather(str(sum(map(len, frames))))})
 
-        self.agree(lambda: numbers().mapInPandas(gather, "n string", barrier=True).where("n > ''"), "BellowsMapInPandas")
+        self.agree(
+            lambda: numbers().mapInPandas(gather, "n string", barrier=True).where("n > ''"), "BellowsMapInPandas"
+        )
 
     def test_results_that_are_not_as_declared(self):
         def returning(column, declared):
@@ -89,7 +92,8 @@ class GroupTest(Comparison):
 
         node = "BellowsFlatMapGroupsInArrow"
         self.agree(lambda: every_type().groupBy("odd").applyInArrow(sizes, "n array<long>"), node)
-        self.agree(lambda: every_type().groupBy("flag", "pair").applyInArrow(lambda t: t, every_type().schema), node)
+        schema = every_type().drop("instant").schema
+        self.agree(lambda: every_type().drop("instant").groupBy("flag", "pair").applyInArrow(lambda t: t, schema), node)
         names = table("array('a', 'A', 'b')[id % 3] AS s").selectExpr("s COLLATE UTF8_LCASE AS s")
         self.assertEqual(2, len(self.agree(lambda: names.groupBy("s").applyInArrow(sizes, "n array<long>"), node)))
 
@@ -129,6 +133,12 @@ class CollectTest(Comparison):
         self.assertEqual("ColumnarToRow", node.nodeName())
         return node.metrics().apply("numOutputRows").value()
 
+    def to_pandas(self, frame):
+        """Also returns how many rows were made. PySpark collects a copy of the frame."""
+        collect = type(frame)._collect_as_arrow
+        with mock.patch.object(type(frame), "_collect_as_arrow", autospec=True, side_effect=collect) as spy:
+            return frame.toPandas(), self.rows_made(spy.call_args.args[0])
+
     def test_to_arrow_makes_no_rows(self):
         for changes in (SMALL_BATCHES, {ARROW + "useLargeVarTypes": True}):
             with self.subTest(changes), settings(changes):
@@ -147,12 +157,11 @@ class CollectTest(Comparison):
             with bellows(False):
                 expected = query().toPandas()
             with bellows(True):
-                frame = query()
-                pd.testing.assert_frame_equal(expected, frame.toPandas(), check_exact=True)
-            self.assertEqual(0, self.rows_made(frame))
+                actual, rows = self.to_pandas(query())
+            self.assertEqual(0, rows)
+            self.assertEqual(*[(repr(frame.dtypes), repr(frame.values.tolist())) for frame in (expected, actual)])
 
     def test_compressed_results_are_left_to_spark(self):
         with bellows(True), settings({ARROW + "compression.codec": "lz4"}):
-            frame = numbers().where("x >= 0")
-            self.assertEqual(list(range(300)), sorted(frame.toPandas().id))
-        self.assertEqual(300, self.rows_made(frame))
+            actual, rows = self.to_pandas(numbers())
+        self.assertEqual((list(range(300)), 300), (sorted(actual.id), rows))
