@@ -37,7 +37,14 @@ func argumentsFit(function *expr.Aggregate) bool {
 	if function.Merge {
 		return slices.EqualFunc(function.Args, function.State, fits)
 	}
-	return function.Function == "count" || function.Function == "bloom" || slices.EqualFunc(function.Args, function.State[:1], fits)
+	return slices.Contains(checkTheirArguments, function.Function) || slices.EqualFunc(function.Args, function.State[:1], fits)
+}
+
+// checkTheirArguments are the functions that do not take one value of their first state's type.
+var checkTheirArguments = []string{"count", "bloom", "comoments", "list", "set", "frequencies", "hyperloglog", "digest"}
+
+func allOfKind(types []vector.Type, kind vector.Kind) bool {
+	return !slices.ContainsFunc(types, func(t vector.Type) bool { return t.Kind != kind })
 }
 
 func hasState(function *expr.Aggregate, kinds ...vector.Kind) bool {
@@ -58,13 +65,29 @@ type columns struct {
 	}
 }
 
-// column has an element for each group.
-type column[T any] struct{ memory.Buffer[T] }
+// keptRows is a builder that is counted and freed with the columns.
+type keptRows struct{ *vector.Builder }
 
-func (c *column[T]) grow(account *memory.Account, groups int) { c.Grow(account, groups) }
+func (k *keptRows) Free(*memory.Account) { k.Builder.Free() }
 
-func newColumn[T any](state *columns) *column[T] {
-	made := &column[T]{}
+func newKeptRows(state *columns, types ...vector.Type) *keptRows {
+	made := &keptRows{vector.NewBuilder(state.account, types)}
+	state.all = append(state.all, made)
+	return made
+}
+
+// column has width elements for each group.
+type column[T any] struct {
+	memory.Buffer[T]
+	width int
+}
+
+func (c *column[T]) grow(account *memory.Account, groups int) { c.Grow(account, groups*c.width) }
+
+func newColumn[T any](state *columns) *column[T] { return newWideColumn[T](state, 1) }
+
+func newWideColumn[T any](state *columns, width int) *column[T] {
+	made := &column[T]{width: width}
 	state.perGroup, state.all = append(state.perGroup, made), append(state.all, made)
 	return made
 }
@@ -80,6 +103,13 @@ func (c *columns) size() (total int64) {
 		total += buffer.Size()
 	}
 	return total
+}
+
+func (c *columns) largest() (size int64) {
+	for _, buffer := range c.all {
+		size = max(size, buffer.Size())
+	}
+	return size
 }
 
 func (c *columns) free() {

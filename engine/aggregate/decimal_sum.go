@@ -117,10 +117,5 @@ func (s *decimalSum) emit(first, n int, out []*vector.Storage) {
 		s.counter.emit(first, n, out[1:])
 		return
 	}
-	empty := out[1].Reset(s.types[1], n).Bits
-	for row, count := range s.counts.Slice()[first:][:n] {
-		if count == 0 {
-			empty.Set(row)
-		}
-	}
+	setWhereEmpty(s.counts.Slice()[first:][:n], out[1])
 }

@@ -34,8 +34,8 @@ type span struct{ start, length, capacity int }
 
 func newExtreme(direction int) func(*columns, *expr.Aggregate) accumulator {
 	return func(state *columns, function *expr.Aggregate) accumulator {
-		if len(function.State) != 1 {
-			return nil
+		if len(function.State) > 1 || function.State[0].IsNested() {
+			return newChoiceByKey(state, function, func(order int) bool { return order == direction })
 		}
 		e := &extreme{state: state, t: function.State[0], direction: direction, seen: newColumn[bool](state)}
 		switch e.t.Kind {

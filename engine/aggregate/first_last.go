@@ -23,6 +23,9 @@ func newPicker(last bool) func(*columns, *expr.Aggregate) accumulator {
 		if !hasState(function, function.State[0].Kind, vector.Bool) {
 			return nil
 		}
+		if function.State[0].IsNested() {
+			return nestedPicker{newChoice(state, function.State[:1]), last}
+		}
 		values := newExtreme(1)(state, &expr.Aggregate{State: function.State[:1]}).(*extreme)
 		return &picker{values, last, newColumn[int32](state)}
 	}
@@ -56,9 +59,33 @@ func (p *picker) pick(r *rows, offered vector.Bitmap, args []*vector.Vector) err
 
 func (p *picker) emit(first, n int, out []*vector.Storage) {
 	p.values.emit(first, n, out)
-	isSet := out[1].Reset(vector.Type{Kind: vector.Bool}, n).Bits
-	for row, picked := range p.picked.Slice()[first:][:n] {
-		if picked != 0 {
+	setWhereNotZero(p.picked.Slice()[first:][:n], out[1])
+}
+
+// nestedPicker is first or last of arrays, maps or structs.
+type nestedPicker struct {
+	*choice
+	last bool
+}
+
+func (p nestedPicker) update(r *rows, args []*vector.Vector) error {
+	p.offer(r, args[:1], func(int, *vector.Vector, int) bool { return p.last })
+	return nil
+}
+
+func (p nestedPicker) merge(r *rows, states []*vector.Vector) error {
+	return p.update(p.state.scratch.restrict(r, states[1].Bits), states)
+}
+
+func (p nestedPicker) emit(first, n int, out []*vector.Storage) {
+	p.choice.emit(first, n, out)
+	setWhereNotZero(p.places.Slice()[first:][:n], out[1])
+}
+
+func setWhereNotZero(places []int32, out *vector.Storage) {
+	isSet := out.Reset(vector.Type{Kind: vector.Bool}, len(places)).Bits
+	for row, place := range places {
+		if place != 0 {
 			isSet.Set(row)
 		}
 	}

@@ -12,8 +12,8 @@ const (
 	// emittedBytes keeps batches small when the groups' strings are large.
 	emittedBytes = 1 << 20
 	// These keep group numbers and strings' offsets within 32 bits.
-	maximumKeyBytes = 3 << 29
-	maximumGroups   = 1 << 29
+	maximumColumnBytes = 3 << 29
+	maximumGroups      = 1 << 29
 )
 
 // Groups is the state of an aggregation. A batch is added by Assign, then Accumulate for each function.
@@ -69,8 +69,10 @@ func (g *Groups) Len() int {
 // Size returns the bytes that Reset would free.
 func (g *Groups) Size() int64 { return g.table.size() + g.codes.groups.Size() + g.state.size() }
 
-// Full reports whether the keys are near what a column can hold, whatever the memory.
-func (g *Groups) Full() bool { return g.table.keys.Size() > maximumKeyBytes || g.Len() > maximumGroups }
+// Full reports whether the keys or the states are near what a column can hold, whatever the memory.
+func (g *Groups) Full() bool {
+	return g.table.keys.Size() > maximumColumnBytes || g.state.largest() > maximumColumnBytes || g.Len() > maximumGroups
+}
 
 // Reset forgets every group.
 func (g *Groups) Reset() {

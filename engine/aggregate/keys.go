@@ -3,6 +3,7 @@ package aggregate
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"bellows.dev/bellows/engine/vector"
 )
@@ -15,15 +16,26 @@ func sameValue(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	switch a.Type.Kind {
 	case vector.String:
 		return bytes.Equal(a.StringAt(i), b.StringAt(j))
-	case vector.Array, vector.Struct:
-		// Spark has normalized the doubles within.
-		return vector.Compare(a, i, b, j) == 0
+	case vector.Array:
+		return sameElements(a, i, b, j)
+	case vector.Struct:
+		return slices.EqualFunc(a.Children, b.Children, func(x, y *vector.Vector) bool { return sameValue(x, i, y, j) })
 	case vector.Decimal:
 		return a.DecimalAt(i) == b.DecimalAt(j)
 	case vector.Float64:
 		return math.Float64bits(a.Float64[i]) == math.Float64bits(b.Float64[j])
 	}
 	return a.IntAt(i) == b.IntAt(j)
+}
+
+func sameElements(a *vector.Vector, i int, b *vector.Vector, j int) bool {
+	at, end := a.Span(i)
+	other, otherEnd := b.Span(j)
+	same := end-at == otherEnd-other
+	for ; same && at < end; at, other = at+1, other+1 {
+		same = sameValue(a.Elements(), at, b.Elements(), other)
+	}
+	return same
 }
 
 // appendDifferent appends the rows whose key is not that of their group. It may list a row twice.

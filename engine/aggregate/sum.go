@@ -72,7 +72,7 @@ func (s *integerSum) merge(r *rows, states []*vector.Vector) error {
 }
 
 func (s *integerSum) emit(first, n int, out []*vector.Storage) {
-	copy(out[0].Reset(vector.Type{Kind: vector.Int64}, n).Int64, s.sums.Slice()[first:])
+	copy(out[0].Reset(s.function.State[0], n).Int64, s.sums.Slice()[first:])
 	nullWhereZero(s.counts.Slice()[first:][:n], out[0])
 }
 

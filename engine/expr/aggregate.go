@@ -2,8 +2,8 @@ package expr
 
 import "bellows.dev/bellows/engine/vector"
 
-// Aggregate is a call of an aggregate function. Its state is Spark's aggregation buffer, so either
-// side can merge what the other made. Turning a state into a result is a projection's work.
+// Aggregate is a call of an aggregate function. Its state is Spark's aggregation buffer, or becomes it
+// by a projection, so either side can merge what the other made. A projection also gives the result.
 //
 //	count     any arguments  bigint: the rows where no argument is NULL
 //	sum       bigint         bigint, NULL until a value comes; overflow wraps, or fails under ANSI
@@ -16,6 +16,19 @@ import "bellows.dev/bellows/engine/vector"
 //	last      any one        as first
 //	moments   double         doubles: the count, the mean, and the sum of squared distances from it
 //	bloom     bigint, header string: the bytes of a bloom filter with that literal header. It takes no keys
+//
+// The GPU has none of these:
+//
+//	min, max        merged only    any columns, of the first row whose last column is the least or greatest
+//	min_by, max_by  merged only    the same, of the last such row
+//	exact_sum       an integer     as sum or avg. Overflow fails, or under Try leaves NULL, and a sum then has the boolean
+//	bit_and, bit_or, bit_xor       the integer's type, NULL until a value comes
+//	moments         double         with a fourth and a fifth column, the sums of cubes and of fourth powers too
+//	comoments       two doubles    doubles: the count, both means, the sum of products, and perhaps both sums of squares
+//	list, set       any one        an array of the values, or of the distinct ones
+//	frequencies     any one        an array of structs: a distinct value, and how often it came
+//	hyperloglog     any one        bigints, each with ten registers of six bits
+//	digest          number, error  string: the bytes of a quantile.Digest with that literal error. It takes no keys
 //
 // A decimal argument has the state's scale. Other arguments of sum and avg have the state's type.
 type Aggregate struct {

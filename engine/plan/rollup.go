@@ -90,7 +90,12 @@ func sameColumn(a, b *expr.Expr) bool {
 // orderShows reports whether merging groups could give another result than adding their rows in order.
 func orderShows(function *expr.Aggregate) bool {
 	switch function.Function {
-	case "count", "sum", "min", "max":
+	case "count", "sum", "bit_and", "bit_or", "bit_xor", "hyperloglog":
+	case "min", "max":
+		// Values that tie may differ, as collated strings and the two zeros do.
+		if len(function.State) > 1 || function.State[0].IsNested() {
+			return true
+		}
 	case "avg":
 		// Doubles add small integers exactly.
 		if arg := function.Args[0]; arg.Function == "cast" && slices.Contains(smallIntegers, arg.Args[0].Type.Kind) {
@@ -99,7 +104,7 @@ func orderShows(function *expr.Aggregate) bool {
 	default:
 		return true
 	}
-	return slices.Contains(function.State, vector.Type{Kind: vector.Float64})
+	return function.State[0].Kind == vector.Float64
 }
 
 var smallIntegers = []vector.Kind{vector.Int8, vector.Int16, vector.Int32}

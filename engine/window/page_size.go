@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// pageBytes is what the strings of a page should take, since each tape and cursor holds a few pages.
+	// pageBytes is what the strings and elements of a page should take, since each tape and cursor holds a few pages.
 	pageBytes = 1 << 20
 	// minShift keeps one huge string from slowing all the rows after it.
 	minShift = 4
@@ -18,7 +18,7 @@ const (
 func (s *store) fitPages() {
 	before, after := s.shift, s.shift
 	for _, t := range s.tapes {
-		if size := len(t.open.Batch().Columns[0].Bytes); size > 2*pageBytes {
+		if size := t.open.Batch().Columns[0].VariableBytes(0, t.open.Len()); size > 2*pageBytes {
 			after = min(after, shiftFor(size/t.open.Len()))
 		}
 		if t.longest<<before > 2*pageBytes {

@@ -27,7 +27,7 @@ func (w *window) newPick(f Function, frames *frames) (evaluator, error) {
 		return nil, err
 	}
 	values := w.values(f.Argument)
-	values.repeats = f.Argument.Type.Kind == vector.String
+	values.repeats = f.Argument.Type.Kind == vector.String || f.Argument.Type.IsNested()
 	pick, picked := w.newPicker(f, values), values.newCursor()
 	out := vector.NewBuilder(w.task.Memory, f.Output)
 	var indexes memory.Buffer[int32]

@@ -85,7 +85,7 @@ type tape struct {
 	first   int
 	open    *vector.Builder
 	cursors []*cursor
-	// repeats says that one string may fill a page of the output, and then longest is the largest so far.
+	// repeats says that one value may fill a page of the output, and then longest is the largest so far.
 	repeats bool
 	longest int
 }
@@ -106,7 +106,7 @@ func (s *store) newTape(t vector.Type) *tape {
 func (t *tape) append(values *vector.Vector, rows []int32) {
 	if t.repeats {
 		for _, row := range rows {
-			t.longest = max(t.longest, len(values.StringAt(int(row))))
+			t.longest = max(t.longest, values.VariableBytes(int(row), int(row)+1))
 		}
 	}
 	for len(rows) > 0 {

@@ -38,8 +38,8 @@ SELECT s, even, day, sum(y), sum(h), sum(i), sum(id), sum(d), sum(m), sum(w) FRO
 SELECT /*+ BROADCAST(r) */ l.s, l.even, l.day, sum(l.y), sum(r.h), sum(r.i), sum(l.d), sum(l.m), sum(r.w) FROM t l JOIN t r ON l.id = r.id GROUP BY ALL;
 -- spark: Project: bround(DOUBLE, INT) is not native
 SELECT y, bround(avg(d), 1) FROM t GROUP BY y;
--- spark: the aggregate function skewness is not native
-SELECT avg(i), skewness(y) FROM t WHERE id < 2;
+-- spark: the aggregate function histogram_numeric is not native
+SELECT avg(i), size(histogram_numeric(y, 2)) FROM t WHERE id < 2;
 -- The partial aggregate is Spark's and the final one the engine's.
 -- spark: HashAggregate: bit_length(STRING) is not native
 SELECT y, sum(bit_length(s) * m), avg(bit_length(s)), avg(m), count(s) FROM t GROUP BY y;

@@ -29,9 +29,7 @@ SELECT sum(n) FROM halves;
 -- error: ARITHMETIC_OVERFLOW
 SELECT g, sum(9223372036854775800 + g) FROM t GROUP BY g;
 
--- spark: try_sum is not native
 SELECT g, try_sum(v) FROM t GROUP BY g;
--- spark: try_avg is not native
 SELECT g, try_avg(v) FROM t GROUP BY g;
 -- Spark averages a small decimal as a double.
 SELECT g, avg(s) FROM t GROUP BY g;

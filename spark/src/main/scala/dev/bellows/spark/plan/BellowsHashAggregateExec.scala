@@ -4,7 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Aggregate, Expr, Node, Project}
 import dev.bellows.spark.fragment.{FragmentBuilder, Metrics}
-import dev.bellows.spark.translate.{Aggregates, Keys, Translator, Unsupported}
+import dev.bellows.spark.translate.{Aggregates, Unsupported}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, Expression, NamedExpression}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression,
@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.{
 import org.apache.spark.sql.catalyst.plans.logical
 import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
-import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec, ObjectHashAggregateExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 final case class BellowsHashAggregateExec(
@@ -56,40 +56,39 @@ final case class BellowsHashAggregateExec(
       buildsBloomFilter && (groupingExpressions.nonEmpty || aggregateExpressions.exists(_.mode == PartialMerge)),
       "a bloom filter beside keys or DISTINCT is not native"
     )
-    Unsupported.when(groupingExpressions.exists(key => Keys.isCollated(key.dataType)), "a collated key is not native")
     val translator = fragment.translator
     def project(below: Node, columns: java.util.List[Expr]): Node = fragment
       .node(Map(Metrics.Time -> metrics(Metrics.Time)))
       .setProject(Project.newBuilder.setInput(below).addAllColumns(columns))
       .build()
 
+    val aggregates = new Aggregates(groupingExpressions, aggregateExpressions, child.output, translator)
     val aggregate = Aggregate.newBuilder
       .setInput(input)
       .setPartial(isPartial)
-      .addAllKeys(translator.expressions(groupingExpressions, child.output))
-      .addAllFunctions(Aggregates.calls(aggregateExpressions, child.output, translator).asJava)
+      .addAllKeys(aggregates.comparedKeys)
+      .addAllFunctions(aggregates.calls.asJava)
     val states = fragment.node(metrics).setAggregate(aggregate).build()
-    if (emitsStates) {
-      states
-    } else {
-      val values = if (aggregateExpressions.isEmpty) states else project(states, evaluateStates(translator).asJava)
-      if (resultExpressions == keysAndValues) values
-      else project(values, translator.expressions(resultExpressions, keysAndValues))
-    }
-  }
-
-  private def evaluateStates(translator: Translator): Seq[Expr] = {
-    val keys = groupingExpressions.map(_.toAttribute)
-    val functions = aggregateExpressions.map(_.aggregateFunction)
-    val firstStates = functions.scanLeft(keys.size)(_ + _.aggBufferAttributes.size)
-    translator.expressions(keys, keys).asScala.toSeq ++ functions.zip(firstStates).map { case (function, first) =>
-      translator.expression(Aggregates.result(function), function.aggBufferAttributes, first)
-    }
+    val values = (if (emitsStates) aggregates.buffers else aggregates.results).foldLeft(states)(project)
+    if (emitsStates || resultExpressions == keysAndValues) values
+    else project(values, translator.expressions(resultExpressions, keysAndValues))
   }
 
   override protected def inSparkOver(input: SparkPlan): SparkPlan =
-    if (!buildsBloomFilter && logical.Aggregate.supportsHashAggregate(aggregateBufferAttributes, groupingExpressions)) {
+    if (logical.Aggregate.supportsHashAggregate(aggregateBufferAttributes, groupingExpressions)) {
       HashAggregateExec(
+        requiredChildDistributionExpressions,
+        isStreaming,
+        numShufflePartitions,
+        groupingExpressions,
+        aggregateExpressions,
+        aggregateAttributes,
+        initialInputBufferOffset,
+        resultExpressions,
+        input
+      )
+    } else if (logical.Aggregate.supportsObjectHashAggregate(aggregateExpressions, groupingExpressions)) {
+      ObjectHashAggregateExec(
         requiredChildDistributionExpressions,
         isStreaming,
         numShufflePartitions,

@@ -2,82 +2,95 @@ package dev.bellows.spark.translate
 
 import scala.jdk.CollectionConverters._
 
-import dev.bellows.proto.AggregateCall
+import dev.bellows.proto.{AggregateCall, Expr}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.types.{DataType, DecimalType}
 
-/** Aggregate functions, whose states are Spark's buffers. engine/expr/aggregate.go lists them. */
-object Aggregates {
+/** The keys and the functions of one aggregation. The engine emits the keys that it compares, then the states. */
+final class Aggregates(
+    keys: Seq[Expression],
+    aggregates: Seq[AggregateExpression],
+    input: Seq[Attribute],
+    translator: Translator
+) {
+  private val functions = aggregates.map(e => Aggregates.lookup(e.aggregateFunction, keyed = keys.nonEmpty))
 
-  def calls(aggregates: Seq[AggregateExpression], input: Seq[Attribute], translator: Translator): Seq[AggregateCall] = {
-    // The states to merge are the input's last columns. Their ids may be stale, so Spark too finds them by position.
-    val stateCount = aggregates.filter(merges).map(_.aggregateFunction.aggBufferAttributes.size).sum
-    val states = input.indices.takeRight(stateCount).iterator
-
-    aggregates.map { aggregate =>
-      val function = aggregate.aggregateFunction
-      val (call, arguments) = lookup(function, translator)
-      if (merges(aggregate)) {
-        call.setMerge(true)
-        for (state <- function.aggBufferAttributes)
-          call.addArgs(translator.expression(state, Seq(state), states.next()))
-      } else {
-        call.addAllArgs(translator.expressions(arguments, input))
-        aggregate.filter.foreach(condition => call.setFilter(translator.expression(condition, input)))
-      }
-      call.addAllState(function.aggBufferAttributes.map(state => Values.typeOf(state.dataType)).asJava).build()
-    }
+  /** Collated keys are compared by their collation keys, and a group is named by the first value that came. */
+  private val names = keys.map { key =>
+    Option.when(Keys.isCollated(key.dataType))(PlainAggregates.pick("first", key, ignoreNulls = false))
   }
 
-  /** A function's result, from its buffer attributes. */
-  def result(function: AggregateFunction): Expression = function match {
-    case declared: DeclarativeAggregate => declared.evaluateExpression
-    case _                              => BloomFilters.finished(function.aggBufferAttributes.head)
+  private val compared = keys.map(Keys.of)
+  private val keyColumns = compared.map(key => AttributeReference("key", key.dataType)())
+  private val stateColumns = functions.map(function => columnsOf(function.accumulators))
+  private val nameColumns = names.map(name => columnsOf(name.toSeq))
+  private val emitted = keyColumns ++ stateColumns.flatten ++ nameColumns.flatten
+
+  def comparedKeys: java.util.List[Expr] = translator.expressions(compared, input)
+
+  def calls: Seq[AggregateCall] = {
+    // The buffers to merge are the input's last columns. Their ids may be stale, so Spark too finds them by position.
+    val widths = aggregates.map(e => if (merges(e)) e.aggregateFunction.aggBufferAttributes.size else 0)
+    val starts = widths.scanLeft(input.size - widths.sum)(_ + _)
+    aggregates.lazyZip(functions).lazyZip(starts).flatMap { (aggregate, function, start) =>
+      if (merges(aggregate)) merging(function, aggregate.aggregateFunction.aggBufferAttributes, start)
+      else function.accumulators.map(adding(_, aggregate.filter))
+    } ++ names.flatten.map(adding(_, None))
   }
+
+  /** The projection that gives Spark's keys and buffers, unless the engine emits just those. */
+  def buffers: Option[java.util.List[Expr]] = project(functions.lazyZip(stateColumns).flatMap(_.toBuffer(_)))
+
+  /** The same for the keys and each function's result. */
+  def results: Option[java.util.List[Expr]] = project(functions.lazyZip(stateColumns).map(_.result(_)))
+
+  private def project(values: Seq[Expression]): Option[java.util.List[Expr]] = {
+    val columns = nameColumns.lazyZip(keyColumns).map(_.headOption.getOrElse(_)) ++ values
+    Option.when(columns != emitted)(translator.expressions(columns, emitted))
+  }
+
+  private def columnsOf(accumulators: Seq[Accumulator]): Seq[Attribute] =
+    accumulators.flatMap(_.state).map(AttributeReference("state", _)())
 
   private def merges(aggregate: AggregateExpression): Boolean =
     aggregate.mode == PartialMerge || aggregate.mode == Final
 
-  private def lookup(function: AggregateFunction, translator: Translator): (AggregateCall.Builder, Seq[Expression]) = {
-    def call(name: String) = AggregateCall.newBuilder.setFunction(name)
-    Unsupported.when(
-      !function.isInstanceOf[Count] && !function.children.forall(arg => Keys.isBasic(arg.dataType)),
-      s"${function.prettyName} of ${function.children.map(_.dataType.sql).mkString(", ")} is not native"
-    )
-    function match {
-      case Min(value)   => (call("min"), Seq(value))
-      case Max(value)   => (call("max"), Seq(value))
-      case count: Count => (call("count"), countedArguments(count))
-      case sum: Sum =>
-        Unsupported.when(sum.evalContext.evalMode == EvalMode.TRY, "try_sum is not native")
-        val native = call("sum").setMode(NativeCall.modeOf(sum.evalContext.evalMode))
-        sum.mergeExpressions.head.collectFirst { case add: Add => native.setId(translator.register(add)) }
-        (native, Seq(widen(sum.child, sum.dataType)))
-      case average: Average =>
-        Unsupported.when(average.evalMode == EvalMode.TRY, "try_avg is not native")
-        (call("avg").setMode(NativeCall.modeOf(average.evalMode)), Seq(widen(average.child, average.sumDataType)))
-      case _: StddevSamp | _: StddevPop | _: VarianceSamp | _: VariancePop => (call("moments"), function.children)
-      case First(value, ignoreNulls) =>
-        Unsupported.when(Functions.canRaise(value), "first may skip an argument that can raise an error")
-        pick(call("first"), value, ignoreNulls)
-      case Last(value, ignoreNulls)    => pick(call("last"), value, ignoreNulls)
-      case bloom: BloomFilterAggregate => (call("bloom"), BloomFilters.arguments(bloom))
-      case _ => throw Unsupported(s"the aggregate function ${function.prettyName} is not native")
+  private def adding(accumulator: Accumulator, filter: Option[Expression]): AggregateCall = {
+    val call = start(accumulator).setMerge(accumulator.argsAreStates)
+    for (condition <- (filter ++ accumulator.filter).reduceOption(And))
+      call.setFilter(translator.expression(condition, input))
+    call.addAllArgs(translator.expressions(accumulator.args, input)).build()
+  }
+
+  private def merging(function: NativeAggregate, buffer: Seq[Attribute], firstColumn: Int): Seq[AggregateCall] = {
+    val columns = AttributeSeq(buffer)
+    val states = function.fromBuffer(buffer).iterator.map(translator.expression(_, columns, firstColumn))
+    function.accumulators.map { accumulator =>
+      start(accumulator).setMerge(true).addAllArgs(accumulator.state.map(_ => states.next()).asJava).build()
     }
   }
 
-  /** The engine leaves out NULL values, but not NULL states. */
-  private def pick(call: AggregateCall.Builder, value: Expression, ignoreNulls: Boolean) =
-    if (ignoreNulls) (call, Seq(value)) else (call.setMerge(true), Seq(value, Literal.TrueLiteral))
+  private def start(accumulator: Accumulator): AggregateCall.Builder =
+    AggregateCall.newBuilder
+      .setFunction(accumulator.name)
+      .setMode(accumulator.mode)
+      .setId(accumulator.overflow.fold(0)(translator.register))
+      .addAllState(accumulator.state.map(Values.typeOf).asJava)
+}
 
-  /** Spark evaluates only the arguments that may be NULL, and stops at the first that is. */
-  private def countedArguments(count: Count): Seq[Expression] = {
-    val nullable = count.children.filter(_.nullable)
-    Unsupported.when(nullable.drop(1).exists(Functions.canRaise), "count may skip an argument that can raise an error")
-    if (nullable.isEmpty) Seq(Literal(1)) else nullable
-  }
+private[translate] object Aggregates {
 
-  private def widen(value: Expression, state: DataType): Expression =
-    if (state.isInstanceOf[DecimalType]) value else Cast(value, state, None, EvalMode.LEGACY)
+  def lookup(function: AggregateFunction, keyed: Boolean): NativeAggregate =
+    PlainAggregates.lookup
+      .orElse(CollectingAggregates.lookup)
+      .orElse(Sketches.lookup(keyed))
+      .applyOrElse(function, (_: AggregateFunction) => throw notNative(function.prettyName))
+
+  def notNative(what: String): Unsupported = Unsupported(s"the aggregate function $what is not native")
+
+  /** The engine computes every argument for every row. */
+  def maySkip(function: AggregateFunction, args: Seq[Expression]): Unit = Unsupported.when(
+    args.exists(Functions.canRaise),
+    s"${function.prettyName} may skip an argument that can raise an error"
+  )
 }

@@ -3,7 +3,8 @@ package dev.bellows.spark.translate
 import dev.bellows.proto.{FrameBound, WindowCall}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
-import org.apache.spark.sql.types.{DateType, DayTimeIntervalType, DecimalType, IntegerType, NumericType}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types._
 
 /** The bounds of the frames of one window. */
 private final class WindowFrames(order: Seq[SortOrder], input: Seq[Attribute], translator: Translator) {
@@ -38,15 +39,23 @@ private final class WindowFrames(order: Seq[SortOrder], input: Seq[Attribute], t
   /** Spark makes this expression in the task, so its errors quote no part of the query. */
   private def shifted(offset: Expression): Expression = CurrentOrigin.withOrigin(Origin()) {
     val key = order.head.child
-    def signed(distance: Expression) = if (order.head.direction == Descending) UnaryMinus(distance) else distance
+    def signed(distance: Expression) = {
+      val step = if (order.head.direction == Descending) UnaryMinus(distance) else distance
+      Literal(CollectingAggregates.constant(step).getOrElse(throw notNative(offset)), step.dataType)
+    }
+    val zone = Some(SQLConf.get.sessionLocalTimeZone)
     (key.dataType, offset.dataType) match {
-      case _ if !offset.isInstanceOf[Literal] => throw notNative(offset)
-      case (DateType, IntegerType)            => DateAdd(key, signed(offset))
+      case (DateType, IntegerType)              => DateAdd(key, signed(offset))
+      case (DateType, _: YearMonthIntervalType) => DateAddYMInterval(key, signed(offset))
       case (DateType, DayTimeIntervalType(DayTimeIntervalType.DAY, DayTimeIntervalType.DAY)) =>
-        DateAdd(key, signed(Literal(ExtractANSIIntervalDays(offset).eval())))
+        DateAdd(key, signed(ExtractANSIIntervalDays(offset)))
+      case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
+        TimestampAddYMInterval(key, signed(offset), zone)
+      case (TimestampType | TimestampNTZType, CalendarIntervalType | _: DayTimeIntervalType) =>
+        TimestampAddInterval(key, signed(offset), zone)
       // Spark lets this sum outgrow its type, which the engine can match while there is a wider one.
       case (t: DecimalType, _) if t.precision == DecimalType.MAX_PRECISION => throw notNative(offset)
-      case (t: NumericType, other) if t == other                           => Add(key, signed(offset))
+      case (t, other) if t == other                           => Add(key, signed(offset))
       case _                                                               => throw notNative(offset)
     }
   }

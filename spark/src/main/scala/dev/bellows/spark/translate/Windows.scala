@@ -5,7 +5,7 @@ import scala.jdk.CollectionConverters._
 import dev.bellows.proto.WindowCall
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.types.{DecimalType, LongType}
+import org.apache.spark.sql.types.{DataType, DayTimeIntervalType, DecimalType, LongType}
 
 /**
  * A window function in the engine.
@@ -69,14 +69,16 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
     }
     shift.default match {
       case Literal(null, _)                              => call
-      case default if default.dataType == shift.dataType => call.setDefaultValue(translator.expression(default, input))
+      case default if DataType.equalsIgnoreNullability(default.dataType, shift.dataType) => call.setDefaultValue(translator.expression(default, input))
       case default => throw notNative(s"${shift.prettyName} with a default of type ${default.dataType.sql}")
     }
   }
 
   private def aggregate(expression: AggregateExpression, frame: SpecifiedWindowFrame): NativeWindowCall = {
     val function = expression.aggregateFunction.asInstanceOf[DeclarativeAggregate]
-    val plain = Aggregates.calls(Seq(expression), input, translator).head
+    val plain = new Aggregates(Nil, Seq(expression), input, translator).calls.head
+    if (plain.getFunction == "exact_sum" || plain.getMerge)
+      throw notNative(s"${function.prettyName}(${function.children.head.dataType.sql})")
     Unsupported.when(plain.getArgsCount != 1, "the window function count of several values is not native")
     val sumCanOverflow = function.children.exists {
       case _: UnscaledValue => false
@@ -87,6 +89,7 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
         }
     }
     val canRaise = function match {
+      case sum: Sum if sum.dataType.isInstanceOf[DayTimeIntervalType] => true
       case sum: Sum => sumCanOverflow && sum.evalContext.evalMode == EvalMode.ANSI
       // Spark divides a sum of any size here, and the engine's has 128 bits.
       case average: Average if sumCanOverflow && average.dataType.isInstanceOf[DecimalType] =>
