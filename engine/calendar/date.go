@@ -16,12 +16,12 @@ const (
 	daysPerCycle = 146097
 )
 
-// IsOrdinary reports whether a timestamp is within about 146,000 years of 1970. Such a timestamp does not
+// IsOrdinary reports whether a timestamp is within about 73,000 years of 1970. Such a timestamp does not
 // overflow when a zone shifts it, or another is added to it.
-func IsOrdinary(micros int64) bool { return micros > -1<<62 && micros < 1<<62 }
+func IsOrdinary(micros int64) bool { return micros > -1<<61 && micros < 1<<61 }
 
 // IsOrdinaryDate reports whether a date's timestamps are ordinary.
-func IsOrdinaryDate(days int64) bool { return max(days, -days) < 1<<62/MicrosPerDay }
+func IsOrdinaryDate(days int64) bool { return days > -1<<61/MicrosPerDay && days < 1<<61/MicrosPerDay }
 
 // FloorDiv rounds down. The divisor is positive.
 func FloorDiv(x, divisor int64) int64 { return x/divisor + x%divisor>>63 }

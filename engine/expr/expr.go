@@ -73,7 +73,7 @@ func Types(expressions []*Expr) []vector.Type {
 
 // IsIntegerAsDouble is true of a cast from an integer to a double.
 func (e *Expr) IsIntegerAsDouble() bool {
-	return e.Function == "cast" && e.Type.Kind == vector.Float64 && e.Args[0].Type.Kind.IsInteger()
+	return e.Function == "cast" && e.Type == vector.Type{Kind: vector.Float64} && e.Args[0].Type.Meaning == vector.Plain && e.Args[0].Type.Kind.IsInteger()
 }
 
 // Literal is a constant.

@@ -17,6 +17,7 @@ type arithmetic struct {
 }
 
 func init() {
+	// Operands and result have one kind. Intervals are integers here. A division by zero is rejected.
 	definitions["add"] = arithmetic{addIntegers.apply, onDoubles(kernels.AddFloat64), addDecimals(false)}.define(2)
 	definitions["subtract"] = arithmetic{subtractIntegers.apply, onDoubles(kernels.SubtractFloat64), addDecimals(true)}.define(2)
 	definitions["multiply"] = arithmetic{multiplyIntegers.apply, onDoubles(kernels.MultiplyFloat64), multiplyDecimals}.define(2)
@@ -26,6 +27,10 @@ func init() {
 		changeIntegerSign(false), mapDoubles(func(x float64) float64 { return -x }), mapDecimals(decimal.Int128.Negate),
 	}.define(1)
 	definitions["abs"] = arithmetic{changeIntegerSign(true), mapDoubles(math.Abs), mapDecimals(decimal.Int128.Abs)}.define(1)
+	// The same for decimals that may be longer than the 34 digits to which Spark rounds a negation.
+	definitions["negate_long_decimal"] = arithmetic{decimal: negateLongDecimals(false)}.define(1)
+	definitions["abs_long_decimal"] = arithmetic{decimal: negateLongDecimals(true)}.define(1)
+	// One NaN for all, and 0.0 for -0.0.
 	definitions["normalize_double"] = signature(mapDoubles(normalize), vector.Float64, vector.Float64)
 }
 
@@ -69,11 +74,12 @@ func isZero(v *vector.Vector, row int) bool {
 	}
 }
 
+// onDoubles serves floats too: a double has so many more bits that rounding twice does no harm.
 func onDoubles(operation func(x, y, out []float64)) kernel {
 	return func(c *call) *vector.Vector {
 		out := c.result()
 		operation(c.args[0].Float64, c.args[1].Float64, out.Float64)
-		return out
+		return roundIfFloat(out)
 	}
 }
 

@@ -6,9 +6,11 @@ import (
 )
 
 func init() {
+	// Two integers of one type.
 	definitions["bit_and"] = arithmetic{integer: mapIntegers(func(x, y int64, _ int) int64 { return x & y })}.define(2)
 	definitions["bit_or"] = arithmetic{integer: mapIntegers(func(x, y int64, _ int) int64 { return x | y })}.define(2)
 	definitions["bit_xor"] = arithmetic{integer: mapIntegers(func(x, y int64, _ int) int64 { return x ^ y })}.define(2)
+	// An int or a bigint, and a distance.
 	definitions["shift_left"] = bitShift(func(x, by int64, _ int) int64 { return x << by })
 	definitions["shift_right"] = bitShift(func(x, by int64, _ int) int64 { return x >> by })
 	definitions["shift_right_unsigned"] = bitShift(func(x, by int64, width int) int64 {

@@ -1,90 +1,94 @@
 package function
 
 import (
-	"bytes"
-	"math"
-	"slices"
-	"strconv"
-	"time"
-
+	"bellows.dev/bellows/engine/calendar"
 	"bellows.dev/bellows/engine/decimal"
+	"bellows.dev/bellows/engine/expr"
+	"bellows.dev/bellows/engine/numeral"
 	"bellows.dev/bellows/engine/vector"
 )
 
-func appendPrinted(to []byte, in *operands) []byte {
-	switch v := in.vectors[0]; v.Type.Kind {
-	case vector.Bool:
-		return strconv.AppendBool(to, in.number(0) != 0)
-	case vector.Decimal:
-		return appendDecimal(to, v.DecimalAt(in.rows[0]), v.Type.Scale)
-	case vector.Date:
-		date := midnight(in.number(0))
-		if date.Year() > 9999 {
-			to = append(to, '+')
+func (s casting) fromString(to vector.Type) kernel {
+	switch {
+	case to.Kind == vector.String:
+		return relabel()
+	case to.Kind == vector.Bool:
+		return parseRows(parseBooleanWord)
+	case to.Kind == vector.Date:
+		return parseRows(func(text []byte) (int64, numeral.Verdict) {
+			days, ok := calendar.ParseDate(text)
+			return int64(days), numeral.ValidIf(ok)
+		})
+	case to.Meaning == vector.Timestamp:
+		return parseRows(func(text []byte) (int64, numeral.Verdict) { return calendar.ParseTimestamp(text, s.zone) })
+	case to.Meaning == vector.TimestampNTZ:
+		return parseRows(func(text []byte) (int64, numeral.Verdict) { return calendar.ParseTimestamp(text, nil) })
+	case to.Kind.IsInteger() && to.Meaning == vector.Plain:
+		unused := 64 - widthOf(to.Kind)
+		return parseRows(func(text []byte) (int64, numeral.Verdict) {
+			value, ok := numeral.ParseInteger(text, s.mode == expr.Legacy)
+			return value, numeral.ValidIf(ok && value == value<<unused>>unused)
+		})
+	case to.Kind == vector.Float64:
+		return castStringToDouble
+	case to.Kind == vector.Decimal:
+		return castStringToDecimal
+	}
+	return nil
+}
+
+// parseRows makes a kernel that reads its first argument. It reads a run of one dictionary code once.
+func parseRows(parse func(text []byte) (int64, numeral.Verdict)) kernel {
+	return func(c *call) *vector.Vector {
+		var value int64
+		var verdict numeral.Verdict
+		texts, code := c.args[0], int32(-1)
+		return c.computeIntegers(func(row int) (int64, numeral.Verdict) {
+			if texts.Dictionary == nil {
+				return parse(texts.StringAt(row))
+			}
+			if code != texts.Codes[row] {
+				code = texts.Codes[row]
+				value, verdict = parse(texts.StringAt(row))
+			}
+			return value, verdict
+		})
+	}
+}
+
+func parseBooleanWord(text []byte) (int64, numeral.Verdict) {
+	var lower [len("false")]byte
+	if text = numeral.TrimControls(text); len(text) > len(lower) {
+		return 0, numeral.Invalid
+	}
+	for i, character := range text {
+		if lower[i] = character; character >= 'A' {
+			lower[i] |= 0x20
 		}
-		return date.AppendFormat(to, time.DateOnly)
-	default:
-		return strconv.AppendInt(to, in.number(0), 10)
 	}
+	switch string(lower[:len(text)]) {
+	case "t", "true", "y", "yes", "1":
+		return 1, numeral.Valid
+	case "f", "false", "n", "no", "0":
+		return 0, numeral.Valid
+	}
+	return 0, numeral.Invalid
 }
 
-// appendDecimal writes no exponent.
-func appendDecimal(to []byte, x decimal.Int128, scale int) []byte {
-	if x.Hi < 0 {
-		to = append(to, '-')
-	}
-	start := len(to)
-	for rest, place := x.Abs(), 0; rest != (decimal.Int128{}) || place <= scale; place++ {
-		if place == scale && scale > 0 {
-			to = append(to, '.')
-		}
-		higher := decimal.Truncate(rest, 1)
-		to, rest = append(to, '0'+byte(rest.Lo-10*higher.Lo)), higher
-	}
-	slices.Reverse(to[start:])
-	return to
+func castStringToDouble(c *call) *vector.Vector {
+	size := floatBitsOf(c.Type)
+	return c.computeDoubles(func(row int) (float64, numeral.Verdict) { return numeral.ParseFloat(c.args[0].StringAt(row), size) })
 }
 
-func castStringToDate(c *call) *vector.Vector {
-	out := c.result()
-	for row := range c.rows {
-		days, valid := parseDate(c.args[0].StringAt(row))
-		if out.Int32[row] = days; !valid {
-			c.reject(row)
-		}
-	}
-	return out
+func castStringToDecimal(c *call) *vector.Vector {
+	return c.computeDecimals(func(row int) (decimal.Int128, numeral.Verdict) {
+		return numeral.ParseDecimal(c.args[0].StringAt(row), c.Type.Precision, c.Type.Scale)
+	})
 }
 
-// parseDate reads [+-]yyyy[-m[-d]]. After a whole date, a space or a T may start anything.
-func parseDate(text []byte) (days int32, valid bool) {
-	text = bytes.TrimFunc(text, func(character rune) bool { return character <= ' ' || character == 0x7f })
-	text, negative := bytes.CutPrefix(text, []byte("-"))
-	if !negative {
-		text = bytes.TrimPrefix(text, []byte("+"))
+func appendBigEndian(c *call, to []byte, row int) ([]byte, numeral.Verdict) {
+	for shift := widthOf(c.args[0].Type.Kind) - 8; shift >= 0; shift -= 8 {
+		to = append(to, byte(c.args[0].IntAt(row)>>shift))
 	}
-	year, digits, text := cutNumber(text)
-	valid = digits >= 4 && digits <= 7
-	if negative {
-		year = -year
-	}
-	monthAndDay := [2]int{1, 1}
-	for i := 0; i < 2 && len(text) > 0; i++ {
-		separator := text[0]
-		monthAndDay[i], digits, text = cutNumber(text[1:])
-		valid = valid && separator == '-' && digits >= 1 && digits <= 2
-	}
-	if !valid || len(text) > 0 && text[0] != ' ' && text[0] != 'T' {
-		return 0, false
-	}
-	date := time.Date(year, time.Month(monthAndDay[0]), monthAndDay[1], 0, 0, 0, 0, time.UTC)
-	count := date.Unix() / secondsPerDay
-	return int32(count), monthAndDay == [2]int{int(date.Month()), date.Day()} && count >= math.MinInt32 && count <= math.MaxInt32
-}
-
-func cutNumber(text []byte) (number, digits int, rest []byte) {
-	for ; digits < len(text) && text[digits] >= '0' && text[digits] <= '9'; digits++ {
-		number = number*10 + int(text[digits]-'0')
-	}
-	return number, digits, text[digits:]
+	return to, numeral.Valid
 }

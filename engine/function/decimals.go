@@ -6,13 +6,16 @@ import (
 	"bellows.dev/bellows/engine/decimal"
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/memory"
+	"bellows.dev/bellows/engine/numeral"
 	"bellows.dev/bellows/engine/vector"
 	"bellows.dev/bellows/kernels"
 )
 
 func init() {
+	// A narrow decimal's digits as a bigint, and back.
 	definitions["unscaled_value"] = signature(unscaledValue, vector.Int64, vector.Decimal)
 	definitions["make_decimal"] = signature(makeDecimal, vector.Decimal, vector.Int64)
+	// The last steps of a sum and of an average.
 	definitions["check_overflow_in_sum"] = nullIsOverflow(1, rescaleDecimals)
 	definitions["divide_checked"] = nullIsOverflow(2, divideDecimals)
 }
@@ -150,10 +153,7 @@ func rescaleDecimals() kernel {
 			return out
 		}
 		return c.eachDecimal(func(row int) (decimal.Int128, bool) {
-			if x.Type.Kind == vector.Decimal {
-				return calculator.Rescale(x.DecimalAt(row), shift)
-			}
-			return calculator.Rescale(decimal.FromInt64(x.IntAt(row)), shift)
+			return calculator.Rescale(exactNumberAt(x, row), shift)
 		})
 	}
 }
@@ -162,6 +162,20 @@ func mapDecimals(operation func(decimal.Int128) decimal.Int128) func() kernel {
 	return func() kernel {
 		return func(c *call) *vector.Vector {
 			return c.eachDecimal(func(row int) (decimal.Int128, bool) { return operation(c.args[0].DecimalAt(row)), true })
+		}
+	}
+}
+
+func negateLongDecimals(onlyNegative bool) func() kernel {
+	return func() kernel {
+		return func(c *call) *vector.Vector {
+			return c.computeDecimals(func(row int) (decimal.Int128, numeral.Verdict) {
+				x := c.args[0].DecimalAt(row)
+				if onlyNegative && x.Hi >= 0 {
+					return x, numeral.Valid
+				}
+				return x.Negate(), sureIf(x.Fits(34))
+			})
 		}
 	}
 }

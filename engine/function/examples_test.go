@@ -95,7 +95,7 @@ func TestUnknownCallsAreRefusedByName(t *testing.T) {
 		"add":       {Of(Int32, 1), Of(Int64, 1)},
 		"lt":        {Of(Int32, 1)},
 		"case_when": {Of(Bool, true), Of(Int32, 1)},
-		"cast":      {Of(String, "1")},
+		"cast":      {Of(Int32, 1), Of(String, "not a zone"), Of(Bool, false)},
 	} {
 		if _, err := evaluate(t, name, Int32, expr.Legacy, args); err == nil || !strings.Contains(err.Error(), "no function "+name) {
 			t.Errorf("%s(%v) gave %v", name, args, err)

@@ -2,6 +2,7 @@ package numeral
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
 	"strconv"
 	"unicode"
@@ -116,4 +117,21 @@ func appendZeros(to []byte, count int) []byte {
 		to = append(to, '0')
 	}
 	return to
+}
+
+// DecimalToFloat returns the float (32 bits) or double (64) nearest to x times 10^-scale.
+func DecimalToFloat(x decimal.Int128, scale, size int) float64 {
+	// Where both operands are exact, the division rounds once.
+	if magnitude := x.Abs(); magnitude.Hi == 0 && scale >= 0 {
+		switch {
+		case size == 64 && magnitude.Lo <= 1<<53 && scale <= 22:
+			return float64(int64(x.Lo)) / math.Pow10(scale)
+		case size == 32 && magnitude.Lo <= 1<<24 && scale <= 10:
+			return float64(float32(int64(x.Lo)) / float32(math.Pow10(scale)))
+		}
+	}
+	var space [64]byte
+	text := strconv.AppendInt(append(AppendPlainDecimal(space[:0], x, 0), 'e'), int64(-scale), 10)
+	nearest, _ := strconv.ParseFloat(view(text), size)
+	return nearest
 }
