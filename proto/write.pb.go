@@ -23,10 +23,84 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type WriteSpec_Timestamps int32
+
+const (
+	WriteSpec_TIMESTAMPS_INT96  WriteSpec_Timestamps = 0
+	WriteSpec_TIMESTAMPS_MICROS WriteSpec_Timestamps = 1
+	WriteSpec_TIMESTAMPS_MILLIS WriteSpec_Timestamps = 2
+)
+
+// Enum value maps for WriteSpec_Timestamps.
+var (
+	WriteSpec_Timestamps_name = map[int32]string{
+		0: "TIMESTAMPS_INT96",
+		1: "TIMESTAMPS_MICROS",
+		2: "TIMESTAMPS_MILLIS",
+	}
+	WriteSpec_Timestamps_value = map[string]int32{
+		"TIMESTAMPS_INT96":  0,
+		"TIMESTAMPS_MICROS": 1,
+		"TIMESTAMPS_MILLIS": 2,
+	}
+)
+
+func (x WriteSpec_Timestamps) Enum() *WriteSpec_Timestamps {
+	p := new(WriteSpec_Timestamps)
+	*p = x
+	return p
+}
+
+func (x WriteSpec_Timestamps) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (WriteSpec_Timestamps) Descriptor() protoreflect.EnumDescriptor {
+	return file_write_proto_enumTypes[0].Descriptor()
+}
+
+func (WriteSpec_Timestamps) Type() protoreflect.EnumType {
+	return &file_write_proto_enumTypes[0]
+}
+
+func (x WriteSpec_Timestamps) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use WriteSpec_Timestamps.Descriptor instead.
+func (WriteSpec_Timestamps) EnumDescriptor() ([]byte, []int) {
+	return file_write_proto_rawDescGZIP(), []int{0, 0}
+}
+
+// A Write encodes its input as Parquet files, one after another, and outputs their bytes in pieces. A piece is a row:
+// its file's keys, whether it starts the file, the rows encoded since the piece before, and the bytes.
+// No input gives no file.
 type WriteSpec struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What a file stores, and under which names.
+	Columns []*Expr  `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	Fields  []*Field `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
+	// Partition values and the bucket. A file ends where their bits change.
+	Keys []*Expr `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	// The footer's keys and values.
+	Metadata map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Parquet's name for it, such as SNAPPY.
+	Codec         string `protobuf:"bytes,5,opt,name=codec,proto3" json:"codec,omitempty"`
+	ZstdLevel     int32  `protobuf:"varint,6,opt,name=zstd_level,json=zstdLevel,proto3" json:"zstd_level,omitempty"`
+	PageChecksums bool   `protobuf:"varint,7,opt,name=page_checksums,json=pageChecksums,proto3" json:"page_checksums,omitempty"`
+	// A limit of 0 rows is none, and one of 0 bytes turns dictionaries off.
+	FileRows        int64                `protobuf:"varint,8,opt,name=file_rows,json=fileRows,proto3" json:"file_rows,omitempty"`
+	RowGroupRows    int64                `protobuf:"varint,9,opt,name=row_group_rows,json=rowGroupRows,proto3" json:"row_group_rows,omitempty"`
+	RowGroupBytes   int64                `protobuf:"varint,10,opt,name=row_group_bytes,json=rowGroupBytes,proto3" json:"row_group_bytes,omitempty"`
+	PageRows        int32                `protobuf:"varint,11,opt,name=page_rows,json=pageRows,proto3" json:"page_rows,omitempty"`
+	PageBytes       int32                `protobuf:"varint,12,opt,name=page_bytes,json=pageBytes,proto3" json:"page_bytes,omitempty"`
+	DictionaryBytes int32                `protobuf:"varint,13,opt,name=dictionary_bytes,json=dictionaryBytes,proto3" json:"dictionary_bytes,omitempty"`
+	Timestamps      WriteSpec_Timestamps `protobuf:"varint,14,opt,name=timestamps,proto3,enum=bellows.WriteSpec_Timestamps" json:"timestamps,omitempty"`
+	FieldIds        bool                 `protobuf:"varint,15,opt,name=field_ids,json=fieldIds,proto3" json:"field_ids,omitempty"`
+	DateRebase      *WriteSpec_Rebase    `protobuf:"bytes,16,opt,name=date_rebase,json=dateRebase,proto3" json:"date_rebase,omitempty"`
+	TimestampRebase *WriteSpec_Rebase    `protobuf:"bytes,17,opt,name=timestamp_rebase,json=timestampRebase,proto3" json:"timestamp_rebase,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *WriteSpec) Reset() {
@@ -59,12 +133,219 @@ func (*WriteSpec) Descriptor() ([]byte, []int) {
 	return file_write_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *WriteSpec) GetColumns() []*Expr {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *WriteSpec) GetFields() []*Field {
+	if x != nil {
+		return x.Fields
+	}
+	return nil
+}
+
+func (x *WriteSpec) GetKeys() []*Expr {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *WriteSpec) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *WriteSpec) GetCodec() string {
+	if x != nil {
+		return x.Codec
+	}
+	return ""
+}
+
+func (x *WriteSpec) GetZstdLevel() int32 {
+	if x != nil {
+		return x.ZstdLevel
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetPageChecksums() bool {
+	if x != nil {
+		return x.PageChecksums
+	}
+	return false
+}
+
+func (x *WriteSpec) GetFileRows() int64 {
+	if x != nil {
+		return x.FileRows
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetRowGroupRows() int64 {
+	if x != nil {
+		return x.RowGroupRows
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetRowGroupBytes() int64 {
+	if x != nil {
+		return x.RowGroupBytes
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetPageRows() int32 {
+	if x != nil {
+		return x.PageRows
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetPageBytes() int32 {
+	if x != nil {
+		return x.PageBytes
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetDictionaryBytes() int32 {
+	if x != nil {
+		return x.DictionaryBytes
+	}
+	return 0
+}
+
+func (x *WriteSpec) GetTimestamps() WriteSpec_Timestamps {
+	if x != nil {
+		return x.Timestamps
+	}
+	return WriteSpec_TIMESTAMPS_INT96
+}
+
+func (x *WriteSpec) GetFieldIds() bool {
+	if x != nil {
+		return x.FieldIds
+	}
+	return false
+}
+
+func (x *WriteSpec) GetDateRebase() *WriteSpec_Rebase {
+	if x != nil {
+		return x.DateRebase
+	}
+	return nil
+}
+
+func (x *WriteSpec) GetTimestampRebase() *WriteSpec_Rebase {
+	if x != nil {
+		return x.TimestampRebase
+	}
+	return nil
+}
+
+// Values below `from` go through one of Spark's calls, which moves them to the legacy calendar or refuses them.
+type WriteSpec_Rebase struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Call          int32                  `protobuf:"varint,1,opt,name=call,proto3" json:"call,omitempty"`
+	From          int64                  `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WriteSpec_Rebase) Reset() {
+	*x = WriteSpec_Rebase{}
+	mi := &file_write_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WriteSpec_Rebase) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WriteSpec_Rebase) ProtoMessage() {}
+
+func (x *WriteSpec_Rebase) ProtoReflect() protoreflect.Message {
+	mi := &file_write_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WriteSpec_Rebase.ProtoReflect.Descriptor instead.
+func (*WriteSpec_Rebase) Descriptor() ([]byte, []int) {
+	return file_write_proto_rawDescGZIP(), []int{0, 1}
+}
+
+func (x *WriteSpec_Rebase) GetCall() int32 {
+	if x != nil {
+		return x.Call
+	}
+	return 0
+}
+
+func (x *WriteSpec_Rebase) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
 var File_write_proto protoreflect.FileDescriptor
 
 const file_write_proto_rawDesc = "" +
 	"\n" +
-	"\vwrite.proto\x12\abellows\"\v\n" +
-	"\tWriteSpecB?\n" +
+	"\vwrite.proto\x12\abellows\x1a\n" +
+	"expr.proto\x1a\vtypes.proto\"\x8a\a\n" +
+	"\tWriteSpec\x12'\n" +
+	"\acolumns\x18\x01 \x03(\v2\r.bellows.ExprR\acolumns\x12&\n" +
+	"\x06fields\x18\x02 \x03(\v2\x0e.bellows.FieldR\x06fields\x12!\n" +
+	"\x04keys\x18\x03 \x03(\v2\r.bellows.ExprR\x04keys\x12<\n" +
+	"\bmetadata\x18\x04 \x03(\v2 .bellows.WriteSpec.MetadataEntryR\bmetadata\x12\x14\n" +
+	"\x05codec\x18\x05 \x01(\tR\x05codec\x12\x1d\n" +
+	"\n" +
+	"zstd_level\x18\x06 \x01(\x05R\tzstdLevel\x12%\n" +
+	"\x0epage_checksums\x18\a \x01(\bR\rpageChecksums\x12\x1b\n" +
+	"\tfile_rows\x18\b \x01(\x03R\bfileRows\x12$\n" +
+	"\x0erow_group_rows\x18\t \x01(\x03R\frowGroupRows\x12&\n" +
+	"\x0frow_group_bytes\x18\n" +
+	" \x01(\x03R\rrowGroupBytes\x12\x1b\n" +
+	"\tpage_rows\x18\v \x01(\x05R\bpageRows\x12\x1d\n" +
+	"\n" +
+	"page_bytes\x18\f \x01(\x05R\tpageBytes\x12)\n" +
+	"\x10dictionary_bytes\x18\r \x01(\x05R\x0fdictionaryBytes\x12=\n" +
+	"\n" +
+	"timestamps\x18\x0e \x01(\x0e2\x1d.bellows.WriteSpec.TimestampsR\n" +
+	"timestamps\x12\x1b\n" +
+	"\tfield_ids\x18\x0f \x01(\bR\bfieldIds\x12:\n" +
+	"\vdate_rebase\x18\x10 \x01(\v2\x19.bellows.WriteSpec.RebaseR\n" +
+	"dateRebase\x12D\n" +
+	"\x10timestamp_rebase\x18\x11 \x01(\v2\x19.bellows.WriteSpec.RebaseR\x0ftimestampRebase\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a0\n" +
+	"\x06Rebase\x12\x12\n" +
+	"\x04call\x18\x01 \x01(\x05R\x04call\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\x03R\x04from\"P\n" +
+	"\n" +
+	"Timestamps\x12\x14\n" +
+	"\x10TIMESTAMPS_INT96\x10\x00\x12\x15\n" +
+	"\x11TIMESTAMPS_MICROS\x10\x01\x12\x15\n" +
+	"\x11TIMESTAMPS_MILLIS\x10\x02B?\n" +
 	"\x11dev.bellows.protoB\n" +
 	"WriteProtoP\x01Z\x1cbellows.dev/bellows/proto;pbb\x06proto3"
 
@@ -80,16 +361,29 @@ func file_write_proto_rawDescGZIP() []byte {
 	return file_write_proto_rawDescData
 }
 
-var file_write_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_write_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_write_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_write_proto_goTypes = []any{
-	(*WriteSpec)(nil), // 0: bellows.WriteSpec
+	(WriteSpec_Timestamps)(0), // 0: bellows.WriteSpec.Timestamps
+	(*WriteSpec)(nil),         // 1: bellows.WriteSpec
+	nil,                       // 2: bellows.WriteSpec.MetadataEntry
+	(*WriteSpec_Rebase)(nil),  // 3: bellows.WriteSpec.Rebase
+	(*Expr)(nil),              // 4: bellows.Expr
+	(*Field)(nil),             // 5: bellows.Field
 }
 var file_write_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	4, // 0: bellows.WriteSpec.columns:type_name -> bellows.Expr
+	5, // 1: bellows.WriteSpec.fields:type_name -> bellows.Field
+	4, // 2: bellows.WriteSpec.keys:type_name -> bellows.Expr
+	2, // 3: bellows.WriteSpec.metadata:type_name -> bellows.WriteSpec.MetadataEntry
+	0, // 4: bellows.WriteSpec.timestamps:type_name -> bellows.WriteSpec.Timestamps
+	3, // 5: bellows.WriteSpec.date_rebase:type_name -> bellows.WriteSpec.Rebase
+	3, // 6: bellows.WriteSpec.timestamp_rebase:type_name -> bellows.WriteSpec.Rebase
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_write_proto_init() }
@@ -97,18 +391,21 @@ func file_write_proto_init() {
 	if File_write_proto != nil {
 		return
 	}
+	file_expr_proto_init()
+	file_types_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_write_proto_rawDesc), len(file_write_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   1,
+			NumEnums:      1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_write_proto_goTypes,
 		DependencyIndexes: file_write_proto_depIdxs,
+		EnumInfos:         file_write_proto_enumTypes,
 		MessageInfos:      file_write_proto_msgTypes,
 	}.Build()
 	File_write_proto = out.File
