@@ -9,6 +9,7 @@ import (
 )
 
 func init() {
+	// Whether a string or a binary has another at its start, at its end or anywhere. The caseless_ ones are for UTF8_LCASE.
 	for name, test := range map[string]func(x, y []byte) bool{
 		"starts_with": bytes.HasPrefix,
 		"ends_with":   bytes.HasSuffix,
@@ -17,6 +18,9 @@ func init() {
 		definitions[name] = definition{arity: 2, bind: func(e *expr.Expr) kernel {
 			return signature(stringPredicate(test), vector.Bool, vector.String, vector.String).bind(e)
 		}}
+		definitions["caseless_"+name] = stringMeasureFunction(func(in *operands) int64 {
+			return measureOf(test(in.key(0), in.key(1)))
+		}, vector.Bool, vector.String, vector.String)
 	}
 }
 

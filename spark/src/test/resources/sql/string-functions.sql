@@ -18,7 +18,6 @@ SELECT length(s), upper(s), hash(upper(s)), concat('<', s, '>'), hash(concat(s, 
   hash(rpad(whole, 6, ' ')), rpad(s, 0, ' '), rpad(s, -1, ' ')
 FROM t;
 SELECT substr(s, 1, 1), count(*) FROM t WHERE substr(upper(whole), 1, 1) IN ('A', 'S') GROUP BY 1;
--- spark: like(STRING, STRING) is not native
 SELECT s LIKE CAST(p AS STRING) FROM t;
 
 CREATE TABLE padded (a CHAR(4), b CHAR(6)) USING parquet;

@@ -1,54 +1,88 @@
 package dev.bellows.spark.translate
 
-import java.util.Locale
-
-import scala.util.Try
-
+import dev.bellows.spark.translate.StringCalls._
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
-import org.apache.spark.sql.catalyst.util.{CharVarcharCodegenUtils, CollationSupport, StringUtils}
-import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{IntegerType, StringType}
+import org.apache.spark.sql.types.{BinaryType, StringType}
 import org.apache.spark.unsafe.types.UTF8String
 
-/** The functions of strings that are more than a comparison of bytes. */
+/** The functions of strings and binaries that are more than a comparison of bytes. */
 private object StringFunctions {
-  val lookup: PartialFunction[Expression, NativeCall] = {
-    case StartsWith(text, part) => NativeCall.of("starts_with", text, part)
-    case EndsWith(text, part)   => NativeCall.of("ends_with", text, part)
-    case Contains(text, part)   => NativeCall.of("contains", text, part)
+  private val searches: PartialFunction[Expression, NativeCall] = {
+    case StartsWith(text, part) => containment("starts_with", text, part)
+    case EndsWith(text, part)   => containment("ends_with", text, part)
+    case Contains(text, part)   => containment("contains", text, part)
 
-    case e: Concat if e.dataType == StringType && e.children.nonEmpty => NativeCall.of("concat", e.children: _*)
-    case e: Substring if e.dataType == StringType                     => NativeCall.of("substring", e.children: _*)
-    case Length(text) if text.dataType == StringType                  => NativeCall.of("length", text)
+    case Static("ByteArrayMethods", "startsWith", args) => NativeCall.of("starts_with", args: _*)
+    case Static("ByteArrayMethods", "endsWith", args)   => NativeCall.of("ends_with", args: _*)
+    case Static("ByteArrayMethods", "contains", args)   => NativeCall.of("contains", args: _*)
 
-    case Like(text, pattern @ Literal(value: UTF8String, StringType), escape) if isValid(value, escape) =>
-      NativeCall.of("like", text, pattern, Literal(escape.toString))
+    case StringLocate(part, text, start) => comparing("locate", start, part, text)
+    case e: StringInstr                  => comparing("instr", e.children: _*)
+    case e: FindInSet                    => comparing("find_in_set", e.children: _*)
+    case e: StringReplace                => comparing("replace", e.children: _*)
+    case e: SubstringIndex               => comparing("substring_index", e.children: _*)
+    case e: StringTranslate              => NativeCall.of("translate", e.children: _*)
 
-    case Upper(text) if upperIgnoresContext => NativeCall.of("upper", text, upperCases)
-
-    // Spark adds these two for CHAR columns: one as it reads them, and one to compare those of different lengths.
-    case e: StaticInvoke if e.staticObject == classOf[CharVarcharCodegenUtils] && e.functionName == "readSidePadding" =>
-      NativeCall.of("pad", e.arguments: _*)
-    case StringRPad(text, length @ Literal(_, IntegerType), filler) if filler == Literal(" ") =>
-      NativeCall.of("substring", Step("pad", StringType, Seq(text, length)), Literal(1), length)
+    case ElementAt(StringSplitSQL(text, delimiter), part, Some(Literal(UTF8String.EMPTY_UTF8, _)), false) =>
+      comparing("split_part", text, delimiter, part).raisingIf(IntegerLiteral.unapply(part).forall(_ == 0))
   }
 
-  private def isValid(pattern: UTF8String, escape: Char): Boolean =
-    pattern.isValid && !escape.isSurrogate && Try(StringUtils.escapeLikeRegex(pattern.toString, escape)).isSuccess
+  private val slices: PartialFunction[Expression, NativeCall] = {
+    case e: Substring if e.dataType == BinaryType     => NativeCall.of("byte_substring", e.children: _*)
+    case e: Substring                                 => anyCollation("substring", e.children: _*)
+    case e: Overlay                                   => anyCollation("overlay", e.children: _*)
+    case Length(bytes) if bytes.dataType == BinaryType => NativeCall.of("octet_length", bytes)
+    case Length(text)                                 => anyCollation("length", text)
+    case OctetLength(text)                            => anyCollation("octet_length", text)
+    case BitLength(text)                              => anyCollation("bit_length", text)
+    case Empty2Null(text)                             => anyCollation("empty_to_null", text)
 
-  private def upperIgnoresContext: Boolean =
-    SQLConf.get.getConfString("spark.sql.icu.caseMappings.enabled").toBoolean &&
-      !Set("az", "el", "hy", "lt", "tr").contains(Locale.getDefault.getLanguage)
-
-  /** Spark's own answer for each character beyond ASCII that has another case. */
-  private lazy val upperCases: Literal = {
-    val endOfCasedPlanes = 0x20000
-    val entries = for {
-      code <- 0x80 until endOfCasedPlanes if Character.getType(code) != Character.SURROGATE
-      character = Character.toString(code)
-      upper = CollationSupport.Upper.execBinaryICU(UTF8String.fromString(character)).toString if upper != character
-    } yield character + upper
-    Literal(entries.mkString(" "))
+    case StringTrim(text, characters)      => trim("trim", text, characters)
+    case StringTrimLeft(text, characters)  => trim("ltrim", text, characters)
+    case StringTrimRight(text, characters) => trim("rtrim", text, characters)
   }
+
+  private val assemblies: PartialFunction[Expression, NativeCall] = {
+    case e: Concat if isText(e) && e.children.nonEmpty => anyCollation("concat", e.children: _*)
+    case e: ConcatWs                                   => anyCollation("concat_ws", e.children: _*)
+    case e: Elt                                        => anyCollation("elt", e.children: _*).raisingIf(e.failOnError)
+
+    case e: StringLPad       => anyCollation("lpad", e.children: _*)
+    case e: StringRPad       => anyCollation("rpad", e.children: _*)
+    case e: StringRepeat     => anyCollation("repeat", e.children: _*)
+    case StringSpace(length) => NativeCall.of("repeat", Literal(" "), length)
+    case Static("ByteArray", name @ ("lpad" | "rpad"), args) =>
+      NativeCall.of(name, args: _*).raisingIf(IntegerLiteral.unapply(args(1)).forall(_ < 0))
+
+    case Static("CharVarcharCodegenUtils", "readSidePadding", args)           => anyCollation("pad", args: _*)
+    case Static("CharVarcharCodegenUtils", "charTypeWriteSideCheck", args)    => anyCollation("char_check", args: _*).raising
+    case Static("CharVarcharCodegenUtils", "varcharTypeWriteSideCheck", args) => anyCollation("varchar_check", args: _*).raising
+  }
+
+  private val spellings: PartialFunction[Expression, NativeCall] = {
+    case Ascii(text)                   => anyCollation("ascii", text)
+    case Chr(code)                     => NativeCall.of("chr", code)
+    case Reverse(text) if isText(text) => anyCollation("reverse_string", text)
+    case SoundEx(text)                 => anyCollation("soundex", text)
+    case Levenshtein(a, b, most)       => anyCollation("levenshtein", a, b, most.getOrElse(Literal(Int.MaxValue)))
+
+    case Static("ExpressionImplUtils", "quote", Seq(text))        => anyCollation("quote", text)
+    case Static("ExpressionImplUtils", "isLuhnNumber", Seq(text)) => anyCollation("luhn_check", text)
+
+    // The analyzer has checked that each is a constant of one character, or NULL.
+    case e: Mask if e.children.tail.forall(_.foldable) =>
+      anyCollation("mask", e.input +: e.children.tail.map(mask => Literal(Option(mask.eval()).fold("")(_.toString))): _*)
+  }
+
+  val lookup: PartialFunction[Expression, NativeCall] =
+    Seq(searches, slices, assemblies, spellings, CaseFunctions.lookup, EncodingFunctions.lookup, FormatFunctions.lookup)
+      .reduce(_.orElse(_))
+
+  private def isText(e: Expression): Boolean = e.dataType.isInstanceOf[StringType] || e.dataType == BinaryType
+
+  private def containment(name: String, text: Expression, part: Expression): NativeCall =
+    comparing(if (Keys.isCollated(text.dataType)) s"caseless_$name" else name, text, part)
+
+  private def trim(name: String, text: Expression, characters: Option[Expression]): NativeCall =
+    characters.fold(anyCollation(name, text))(comparing(s"${name}_characters", text, _))
 }
