@@ -2,6 +2,7 @@ package join
 
 import (
 	"cmp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -158,5 +159,6 @@ func compareKeys(a, b vector.Value) int {
 		return 1
 	}
 	// The fields that a type does not use are zero.
-	return cmp.Or(cmp.Compare(a.Int, b.Int), vector.CompareFloats(a.Float, b.Float), a.Decimal.Compare(b.Decimal), strings.Compare(a.Text, b.Text))
+	return cmp.Or(cmp.Compare(a.Int, b.Int), vector.CompareFloats(a.Float, b.Float), a.Decimal.Compare(b.Decimal), strings.Compare(a.Text, b.Text),
+		slices.CompareFunc(a.Items(), b.Items(), compareKeys))
 }
