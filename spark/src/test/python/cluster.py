@@ -68,13 +68,17 @@ def session():
 
 @contextmanager
 def settings(changes):
+    before = {key: session().conf.get(key, None) for key in changes}
     for key, value in changes.items():
         session().conf.set(key, value)
     try:
         yield
     finally:
-        for key in changes:
-            session().conf.unset(key)
+        for key, value in before.items():
+            if value is None:
+                session().conf.unset(key)
+            else:
+                session().conf.set(key, value)
 
 
 def bellows(enabled):

@@ -1,7 +1,6 @@
 """Functions of whole frames, and results that go to the driver."""
 
 from collections.abc import Iterator
-from unittest import mock
 
 import pandas as pd
 import pyarrow as pa
@@ -133,12 +132,6 @@ class CollectTest(Comparison):
         self.assertEqual("ColumnarToRow", node.nodeName())
         return node.metrics().apply("numOutputRows").value()
 
-    def to_pandas(self, frame):
-        """Also returns how many rows were made. PySpark collects a copy of the frame."""
-        collect = type(frame)._collect_as_arrow
-        with mock.patch.object(type(frame), "_collect_as_arrow", autospec=True, side_effect=collect) as spy:
-            return frame.toPandas(), self.rows_made(spy.call_args.args[0])
-
     def test_to_arrow_makes_no_rows(self):
         for changes in (SMALL_BATCHES, {ARROW + "useLargeVarTypes": True}):
             with self.subTest(changes), settings(changes):
@@ -157,11 +150,13 @@ class CollectTest(Comparison):
             with bellows(False):
                 expected = query().toPandas()
             with bellows(True):
-                actual, rows = self.to_pandas(query())
-            self.assertEqual(0, rows)
-            self.assertEqual(*[(repr(frame.dtypes), repr(frame.values.tolist())) for frame in (expected, actual)])
+                frame = query()
+                actual = frame.toPandas()
+            self.assertEqual(0, self.rows_made(frame))
+            self.assertEqual(*[(repr(side.dtypes), repr(side.values.tolist())) for side in (expected, actual)])
 
     def test_compressed_results_are_left_to_spark(self):
         with bellows(True), settings({ARROW + "compression.codec": "lz4"}):
-            actual, rows = self.to_pandas(numbers())
-        self.assertEqual((list(range(300)), 300), (sorted(actual.id), rows))
+            frame = numbers().where("x >= 0")
+            self.assertEqual(list(range(300)), sorted(frame.toPandas().id))
+        self.assertEqual(300, self.rows_made(frame))
