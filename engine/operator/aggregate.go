@@ -51,7 +51,7 @@ type aggregateInput struct {
 
 // NewAggregate groups its input, within the task's share of memory.
 func NewAggregate(task *Task, input Operator, aggregation expr.Aggregation, metrics Metrics) (Operator, error) {
-	a := &hashAggregate{task: task, metrics: metrics, aggregation: aggregation, source: input, rows: liveRows{account: task.Memory}}
+	a := &hashAggregate{task: task, metrics: metrics, aggregation: aggregation, rows: liveRows{account: task.Memory}}
 	var err error
 	if a.groups, err = aggregate.NewGroups(task.Memory, aggregation); err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func NewAggregate(task *Task, input Operator, aggregation expr.Aggregation, metr
 	if a.values, err = compileAggregation(task, aggregation); err != nil {
 		return nil, err
 	}
-	a.current, a.reduction = a.values, newReduction(aggregation)
+	a.source, a.current, a.reduction = InPortions(task, input, a.values.program), a.values, newReduction(aggregation)
 	a.states, err = compileAggregation(task, aggregation.Merging())
 	task.OnClose(a.closeFiles)
 	return a, err

@@ -59,7 +59,7 @@ final class Aggregates(
     val call = start(accumulator).setMerge(accumulator.argsAreStates)
     for (condition <- (filter ++ accumulator.filter).reduceOption(And))
       call.setFilter(translator.expression(condition, input))
-    call.addAllArgs(translator.expressions(accumulator.args, input)).build()
+    call.addAllArgs(translator.expressions(accumulator.args.map(Callbacks.under(filter, _)), input)).build()
   }
 
   private def merging(function: NativeAggregate, buffer: Seq[Attribute], firstColumn: Int): Seq[AggregateCall] = {
