@@ -108,11 +108,12 @@ func TestSplitsThatSparkReadsKeepTheirPlace(t *testing.T) {
 	r, b := newRig(t), newBatcher(t)
 	data, columns := countingFile(100)
 	delta, _ := countingFile(100, format.WithEncoding(format.Encodings.DeltaBinaryPacked))
-	bySpark := splitOf(delta)
+	streams, _ := countingFile(100, format.WithEncoding(format.Encodings.ByteStreamSplit))
+	bySpark := splitOf(streams)
 	bySpark.ReadInSpark = func(string) operator.Operator {
 		return &source{batches: []*vector.Batch{b.batch([]vector.Value{number(bigint, -1)}), b.batch([]vector.Value{number(bigint, -2)})}}
 	}
-	got := r.checkStage(t, scanOf(columns, []operator.Split{bySpark, splitOf(data), splitOf(data), bySpark, splitOf(data)}))
+	got := r.checkStage(t, scanOf(columns, []operator.Split{bySpark, splitOf(data), splitOf(delta), bySpark, splitOf(data)}))
 	if len(got.rows) != 304 || got.metrics[operator.SplitsInSpark] != 2 {
 		t.Errorf("got %d rows and %v", len(got.rows), got.metrics)
 	}

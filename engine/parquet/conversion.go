@@ -6,6 +6,7 @@ import (
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"bellows.dev/bellows/engine/decimal"
 	"bellows.dev/bellows/engine/vector"
 )
 
@@ -48,6 +49,8 @@ func (m *matcher) chooseConversion(f *field) error {
 		f.addedPlaces = t.Scale - scale
 		ok = precision > 0 && f.addedPlaces >= 0 && t.Precision-precision >= f.addedPlaces ||
 			f.isUnsigned(64) && t.Precision == 20 && t.Scale == 0
+		// Spark's vectorized reader fails on short decimals of variable length.
+		ok = ok && (m.RowReader || physical != format.Types.ByteArray || t.Precision > decimal.MaxNarrowPrecision)
 	}
 	if !ok {
 		return unsupported("column %q is stored as %s (%s) and read as %s", f.stored.Path(), f.stored.PhysicalType(), f.stored.LogicalType(), f.Type)

@@ -73,6 +73,7 @@ func scan(t testing.TB, split Split, request Request, inspect ...func(*vector.Ba
 		}
 		for i, v := range batch.Columns {
 			checkVector(t, v, batch.Len)
+			checkZeroUnderNulls(t, v)
 			for row := range v.Len {
 				r.columns[i] = append(r.columns[i], v.Value(row))
 			}
@@ -92,10 +93,25 @@ func checkVector(t testing.TB, v *vector.Vector, rows int) {
 			t.Fatalf("a %s vector has bits past its last row", v.Type)
 		}
 	}
+	if v.Type.Kind == vector.Array {
+		if v.Offsets[0] != 0 {
+			t.Fatalf("an array has the offsets %v", v.Offsets)
+		}
+		rows = int(v.Offsets[rows])
+	}
+	for _, child := range v.Children {
+		checkVector(t, child, rows)
+	}
+	if len(v.Codes) > 0 && int(kernels.MaxUnsigned32(v.Codes)) >= v.Dictionary.Len || !slices.IsSorted(v.Offsets) {
+		t.Fatalf("a %s vector has codes beyond its dictionary, or offsets that fall", v.Type)
+	}
+}
+
+func checkZeroUnderNulls(t testing.TB, v *vector.Vector) {
 	bare := *v
 	bare.Valid = nil
-	for row := range rows {
-		if v.IsValid(row) {
+	for row := range v.Len {
+		if v.IsValid(row) || v.Type.IsNested() {
 			continue
 		}
 		if under := bare.Value(row); v.Codes == nil && under != (vector.Value{Type: v.Type}) || v.Codes != nil && v.Codes[row] != 0 {
@@ -110,16 +126,15 @@ func isUnsupported(err error) bool {
 }
 
 func expectValues(t testing.TB, name string, got, want []vector.Value) {
-	t.Helper()
 	if len(got) != len(want) {
 		t.Fatalf("%s has %d rows, want %d", name, len(got), len(want))
 	}
 	for row := range want {
 		g, w := got[row], want[row]
-		g.Float, w.Float = 0, 0
-		if g != w || math.Float64bits(got[row].Float) != math.Float64bits(want[row].Float) {
-			t.Fatalf("%s, row %d: got %+v, want %+v", name, row, got[row], want[row])
+		if g.Type != w.Type || g.Null != w.Null || g.Int != w.Int || g.Decimal != w.Decimal || g.Text != w.Text || math.Float64bits(g.Float) != math.Float64bits(w.Float) {
+			t.Fatalf("%s, row %d: got %+v, want %+v", name, row, g, w)
 		}
+		expectValues(t, name, g.Items(), w.Items())
 	}
 }
 

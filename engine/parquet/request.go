@@ -32,7 +32,7 @@ type Request struct {
 	FieldIDs, NeedsFieldIDs bool
 	// NullEmptyStructs says that a struct is NULL when the file has none of its requested fields.
 	NullEmptyStructs bool
-	// RowReader says that Spark would not use its vectorized reader, which lacks BYTE_STREAM_SPLIT.
+	// RowReader says that Spark would not use its vectorized reader, which fails on more files.
 	RowReader bool
 	// NoPageIndexes and NoBloomFilters keep those parts of a file from being used.
 	NoPageIndexes, NoBloomFilters bool

@@ -71,6 +71,9 @@ func EveryColumn() []Column {
 	}
 }
 
+// Physical returns how the column is stored.
+func (c Column) Physical() format.Type { return c.physical }
+
 // With appends values, whatever their type says.
 func (c Column) With(values ...vector.Value) Column {
 	for _, value := range values {
