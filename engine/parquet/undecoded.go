@@ -36,7 +36,7 @@ func (g rowGroup) fitsChunk(f *field) bool {
 		return f.isMissing() && f.fill.Null
 	}
 	physical := f.stored.PhysicalType()
-	return g.usesOnly(f, basicEncodings) && f.addedPlaces == 0 && !g.mayHaveOldTimes(f) && !f.isUnsigned(64) &&
+	return g.usesOnly(f, basicEncodings) && f.addedPlaces == 0 && !g.mayHaveOldTimes(f) && (f.Type.Kind != vector.Decimal || !f.isUnsigned(64)) &&
 		(f.Type.Kind != vector.Float64 || physical == format.Types.Double)
 }
 
