@@ -23,8 +23,21 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What a Scan needs for ORC. engine/orc/request.go and calendar.go describe the fields.
 type OrcScan struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Zero stands for the fragment's.
+	BatchRows     int32                `protobuf:"varint,1,opt,name=batch_rows,json=batchRows,proto3" json:"batch_rows,omitempty"`
+	Places        []int32              `protobuf:"zigzag32,2,rep,packed,name=places,proto3" json:"places,omitempty"`
+	TableColumns  int32                `protobuf:"varint,3,opt,name=table_columns,json=tableColumns,proto3" json:"table_columns,omitempty"`
+	ByPlace       bool                 `protobuf:"varint,4,opt,name=by_place,json=byPlace,proto3" json:"by_place,omitempty"`
+	Timestamps    []*OrcScan_Timestamp `protobuf:"bytes,5,rep,name=timestamps,proto3" json:"timestamps,omitempty"`
+	ZoneCall      int32                `protobuf:"varint,6,opt,name=zone_call,json=zoneCall,proto3" json:"zone_call,omitempty"`
+	TimestampCall int32                `protobuf:"varint,7,opt,name=timestamp_call,json=timestampCall,proto3" json:"timestamp_call,omitempty"`
+	DateCall      int32                `protobuf:"varint,8,opt,name=date_call,json=dateCall,proto3" json:"date_call,omitempty"`
+	// Each task adds the default zone of its JVM, if a timestamp is read.
+	LocalZoneName string  `protobuf:"bytes,9,opt,name=local_zone_name,json=localZoneName,proto3" json:"local_zone_name,omitempty"`
+	LocalZone     []int64 `protobuf:"zigzag64,10,rep,packed,name=local_zone,json=localZone,proto3" json:"local_zone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -59,12 +72,152 @@ func (*OrcScan) Descriptor() ([]byte, []int) {
 	return file_orc_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *OrcScan) GetBatchRows() int32 {
+	if x != nil {
+		return x.BatchRows
+	}
+	return 0
+}
+
+func (x *OrcScan) GetPlaces() []int32 {
+	if x != nil {
+		return x.Places
+	}
+	return nil
+}
+
+func (x *OrcScan) GetTableColumns() int32 {
+	if x != nil {
+		return x.TableColumns
+	}
+	return 0
+}
+
+func (x *OrcScan) GetByPlace() bool {
+	if x != nil {
+		return x.ByPlace
+	}
+	return false
+}
+
+func (x *OrcScan) GetTimestamps() []*OrcScan_Timestamp {
+	if x != nil {
+		return x.Timestamps
+	}
+	return nil
+}
+
+func (x *OrcScan) GetZoneCall() int32 {
+	if x != nil {
+		return x.ZoneCall
+	}
+	return 0
+}
+
+func (x *OrcScan) GetTimestampCall() int32 {
+	if x != nil {
+		return x.TimestampCall
+	}
+	return 0
+}
+
+func (x *OrcScan) GetDateCall() int32 {
+	if x != nil {
+		return x.DateCall
+	}
+	return 0
+}
+
+func (x *OrcScan) GetLocalZoneName() string {
+	if x != nil {
+		return x.LocalZoneName
+	}
+	return ""
+}
+
+func (x *OrcScan) GetLocalZone() []int64 {
+	if x != nil {
+		return x.LocalZone
+	}
+	return nil
+}
+
+type OrcScan_Timestamp struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          []int32                `protobuf:"varint,1,rep,packed,name=path,proto3" json:"path,omitempty"`
+	HasZone       bool                   `protobuf:"varint,2,opt,name=has_zone,json=hasZone,proto3" json:"has_zone,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OrcScan_Timestamp) Reset() {
+	*x = OrcScan_Timestamp{}
+	mi := &file_orc_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OrcScan_Timestamp) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OrcScan_Timestamp) ProtoMessage() {}
+
+func (x *OrcScan_Timestamp) ProtoReflect() protoreflect.Message {
+	mi := &file_orc_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OrcScan_Timestamp.ProtoReflect.Descriptor instead.
+func (*OrcScan_Timestamp) Descriptor() ([]byte, []int) {
+	return file_orc_proto_rawDescGZIP(), []int{0, 0}
+}
+
+func (x *OrcScan_Timestamp) GetPath() []int32 {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *OrcScan_Timestamp) GetHasZone() bool {
+	if x != nil {
+		return x.HasZone
+	}
+	return false
+}
+
 var File_orc_proto protoreflect.FileDescriptor
 
 const file_orc_proto_rawDesc = "" +
 	"\n" +
-	"\torc.proto\x12\abellows\"\t\n" +
-	"\aOrcScanB3\n" +
+	"\torc.proto\x12\abellows\"\xa0\x03\n" +
+	"\aOrcScan\x12\x1d\n" +
+	"\n" +
+	"batch_rows\x18\x01 \x01(\x05R\tbatchRows\x12\x16\n" +
+	"\x06places\x18\x02 \x03(\x11R\x06places\x12#\n" +
+	"\rtable_columns\x18\x03 \x01(\x05R\ftableColumns\x12\x19\n" +
+	"\bby_place\x18\x04 \x01(\bR\abyPlace\x12:\n" +
+	"\n" +
+	"timestamps\x18\x05 \x03(\v2\x1a.bellows.OrcScan.TimestampR\n" +
+	"timestamps\x12\x1b\n" +
+	"\tzone_call\x18\x06 \x01(\x05R\bzoneCall\x12%\n" +
+	"\x0etimestamp_call\x18\a \x01(\x05R\rtimestampCall\x12\x1b\n" +
+	"\tdate_call\x18\b \x01(\x05R\bdateCall\x12&\n" +
+	"\x0flocal_zone_name\x18\t \x01(\tR\rlocalZoneName\x12\x1d\n" +
+	"\n" +
+	"local_zone\x18\n" +
+	" \x03(\x12R\tlocalZone\x1a:\n" +
+	"\tTimestamp\x12\x12\n" +
+	"\x04path\x18\x01 \x03(\x05R\x04path\x12\x19\n" +
+	"\bhas_zone\x18\x02 \x01(\bR\ahasZoneB3\n" +
 	"\x11dev.bellows.protoP\x01Z\x1cbellows.dev/bellows/proto;pbb\x06proto3"
 
 var (
@@ -79,16 +232,18 @@ func file_orc_proto_rawDescGZIP() []byte {
 	return file_orc_proto_rawDescData
 }
 
-var file_orc_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_orc_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_orc_proto_goTypes = []any{
-	(*OrcScan)(nil), // 0: bellows.OrcScan
+	(*OrcScan)(nil),           // 0: bellows.OrcScan
+	(*OrcScan_Timestamp)(nil), // 1: bellows.OrcScan.Timestamp
 }
 var file_orc_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: bellows.OrcScan.timestamps:type_name -> bellows.OrcScan.Timestamp
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_orc_proto_init() }
@@ -102,7 +257,7 @@ func file_orc_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_orc_proto_rawDesc), len(file_orc_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -15,6 +15,8 @@ const (
 	// RowGroupsPrunedByBloomFilter are among RowGroupsPruned.
 	RowGroupsPrunedByBloomFilter = "rowGroupsPrunedByBloomFilter"
 	PagesPruned                  = "pagesPruned"
+	StripesRead                  = "stripesRead"
+	StripesPruned                = "stripesPruned"
 	// SplitsInSpark counts the splits that Spark's reader served.
 	SplitsInSpark = "splitsReadBySpark"
 

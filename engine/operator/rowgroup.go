@@ -19,11 +19,15 @@ func (s *Scan) NextRowGroup() (*RowGroup, error) {
 		if err := s.open(&s.splits[0]); err != nil || s.spark != nil {
 			return nil, err
 		}
-		group := s.reader.NextRowGroup()
+		reader, isParquet := s.reader.(*parquet.Reader)
+		if !isParquet {
+			break
+		}
+		group := reader.NextRowGroup()
 		if s.count(); group != nil {
 			return &RowGroup{group, s.splits[0], s}, nil
 		}
-		if !s.reader.Ended() {
+		if !reader.Ended() {
 			break
 		}
 		s.closeSplit()

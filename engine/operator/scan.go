@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 
+	"bellows.dev/bellows/engine/orc"
 	"bellows.dev/bellows/engine/parquet"
 	"bellows.dev/bellows/engine/vector"
 )
 
-// Split is the part of a Parquet file that a task reads.
+// Split is the part of a file that a task reads.
 type Split struct {
 	// Name is the file as Spark names it.
 	Name string
@@ -34,10 +35,19 @@ func (e *FileError) Error() string { return fmt.Sprintf("reading %s: %v", e.Name
 
 func (e *FileError) Unwrap() error { return e.Err }
 
+// splitReader is the reader of either format.
+type splitReader interface {
+	Next() (*vector.Batch, error)
+	Stats() parquet.Stats
+	Close()
+}
+
 // Scan reads splits one after another.
 type Scan struct {
 	// With IgnoresCorrupt or IgnoresMissing, Spark's reader gets a split that fails, and skips what its settings say.
 	IgnoresCorrupt, IgnoresMissing bool
+	// ORC is nil when the files are Parquet.
+	ORC *orc.Options
 
 	task    *Task
 	request parquet.Request
@@ -48,7 +58,7 @@ type Scan struct {
 
 	// The first split is being read by reader or by spark, or is not open yet.
 	file       *parquet.LocalFile
-	reader     *parquet.Reader
+	reader     splitReader
 	spark      Operator
 	counted    parquet.Stats
 	partitions []*vector.Storage
@@ -108,7 +118,8 @@ func (s *Scan) open(split *Split) error {
 	}
 	err := s.openReader(split)
 	forSpark := s.IgnoresCorrupt || s.IgnoresMissing
-	if err == nil && s.only == nil && (s.IgnoresCorrupt || s.reader.MayHaveAmbiguousTimes()) {
+	reader, isParquet := s.reader.(*parquet.Reader)
+	if err == nil && s.only == nil && (s.IgnoresCorrupt || isParquet && reader.MayHaveAmbiguousTimes()) {
 		forSpark, err = true, s.rehearse(split)
 	}
 	_, isUnsupported := errors.AsType[*parquet.UnsupportedError](err)
@@ -156,8 +167,16 @@ func (s *Scan) openReader(split *Split) (err error) {
 		s.reader = s.only.Open(s.task.Memory, source, s.request.BatchRows)
 		return nil
 	}
-	s.reader, err = parquet.Open(s.task.Memory,
-		parquet.Split{Name: split.Name, File: source, Size: split.Size, Start: split.Start, Length: split.Length}, s.request)
+	part := parquet.Split{Name: split.Name, File: source, Size: split.Size, Start: split.Start, Length: split.Length}
+	var reader splitReader
+	if s.ORC != nil {
+		reader, err = orc.Open(s.task.Memory, part, s.request, *s.ORC)
+	} else {
+		reader, err = parquet.Open(s.task.Memory, part, s.request)
+	}
+	if err == nil {
+		s.reader = reader
+	}
 	return err
 }
 
@@ -168,6 +187,8 @@ func (s *Scan) count() {
 	s.metrics[RowGroupsPruned] += stats.RowGroupsPruned - s.counted.RowGroupsPruned
 	s.metrics[RowGroupsPrunedByBloomFilter] += stats.RowGroupsPrunedByBloomFilter - s.counted.RowGroupsPrunedByBloomFilter
 	s.metrics[PagesPruned] += stats.PagesPruned - s.counted.PagesPruned
+	s.metrics[StripesRead] += stats.StripesRead - s.counted.StripesRead
+	s.metrics[StripesPruned] += stats.StripesPruned - s.counted.StripesPruned
 	s.counted = stats
 }
 

@@ -52,6 +52,8 @@ type Column = vector.Field
 type Stats struct {
 	BytesRead, RowGroupsRead, RowGroupsPruned int64
 	RowGroupsPrunedByBloomFilter, PagesPruned int64
+	// Stripes are ORC's.
+	StripesRead, StripesPruned int64
 }
 
 // UnsupportedError says that Spark must read the split. Only Open returns it.

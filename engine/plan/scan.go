@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,15 +42,18 @@ func (b *builder) scan(id int32, scan *pb.Scan, metrics operator.Metrics) (*pipe
 	files := operator.NewScan(b.task, request, splits, metrics)
 	files.IgnoresCorrupt, files.IgnoresMissing = scan.IgnoreCorruptFiles, scan.IgnoreMissingFiles
 	p := b.source(files, types, metrics)
-	p.Source.Scan, p.Source.Metrics = files, metrics
-	return p, nil
+	// The GPU decodes only Parquet.
+	if files.ORC, err = b.orcOptions(scan.Orc); files.ORC == nil {
+		p.Source.Scan, p.Source.Metrics = files, metrics
+	}
+	return p, err
 }
 
 // scanRequest also returns the types of the requested columns.
 func (b *builder) scanRequest(scan *pb.Scan) (request parquet.Request, types scope, err error) {
 	options := scan.GetParquet()
 	request = parquet.Request{
-		Defaults: map[int]vector.Value{}, BatchRows: b.task.BatchRows, CaseSensitive: scan.CaseSensitive,
+		Defaults: map[int]vector.Value{}, BatchRows: cmp.Or(int(scan.GetOrc().GetBatchRows()), b.task.BatchRows), CaseSensitive: scan.CaseSensitive,
 		FieldIDs: options.GetFieldIds(), NeedsFieldIDs: options.GetNeedsFieldIds(),
 		NullEmptyStructs: options.GetNullEmptyStructs(), RowReader: options.GetRowReader(),
 		NoPageIndexes: options.GetNoPageIndexes(), NoBloomFilters: options.GetNoBloomFilters(),

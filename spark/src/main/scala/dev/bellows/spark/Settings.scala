@@ -20,8 +20,9 @@ final class Setting[T](name: String, expected: String, default: => T)(parse: Str
 object Settings {
   val Prefix = "spark.bellows."
   val LeastMemoryMiB = 128L
+  private val RowCounts = "a number of rows from 1 to 32768"
 
-  // These three are read for each query.
+  // These are read for each query.
   val Enabled = new Setting("enabled", "true or false", false)(_.toBooleanOption)
   val Gpu: Setting[GpuMode] = choice(
     "gpu.mode",
@@ -29,9 +30,8 @@ object Settings {
     "always" -> GpuMode.GPU_MODE_ALWAYS,
     "off" -> GpuMode.GPU_MODE_OFF
   )
-  val BatchSize = new Setting("batchSize", "a number of rows from 1 to 32768", 4096)(
-    _.toIntOption.filter(rows => rows >= 1 && rows <= 32768)
-  )
+  val BatchSize = new Setting("batchSize", RowCounts, 4096)(rowCount)
+  val OrcBatchSize = new Setting("orc.batchSize", RowCounts, Option.empty[Int])(rowCount(_).map(Some(_)))
 
   // The rest are read when an executor starts.
   val MemoryMiB = new Setting("memory", s"a size of at least ${LeastMemoryMiB}m, such as 2g", LeastMemoryMiB)(text =>
@@ -47,13 +47,15 @@ object Settings {
   val EnginePath: Setting[String] = file("engine.path", besideJar("../bin/bellows-executor").toString)
 
   val All: Seq[Setting[_]] =
-    Seq(Enabled, Gpu, BatchSize, MemoryMiB, Simd, DriverLibrary, NvrtcLibrary, KernelCache, GpuMemoryMiB, EnginePath)
+    Seq(Enabled, Gpu, BatchSize, OrcBatchSize, MemoryMiB, Simd, DriverLibrary, NvrtcLibrary, KernelCache, GpuMemoryMiB, EnginePath)
 
   /** The first choice is the default. */
   private def choice[T](name: String, choices: (String, T)*): Setting[T] =
     new Setting(name, "one of " + choices.map(_._1).mkString(", "), choices.head._2)(text =>
       choices.toMap.get(text.toLowerCase(Locale.ROOT))
     )
+
+  private def rowCount(text: String): Option[Int] = text.toIntOption.filter(rows => rows >= 1 && rows <= 32768)
 
   private def file(name: String, default: => String): Setting[String] =
     new Setting(name, "the name of a file", default)(Some(_).filter(_.nonEmpty))

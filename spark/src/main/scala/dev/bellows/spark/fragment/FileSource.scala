@@ -7,6 +7,7 @@ import scala.jdk.CollectionConverters._
 import scala.util.control.NonFatal
 
 import dev.bellows.proto.{NeedInput, Node, ReadFile, Split}
+import dev.bellows.spark.orc.OrcSettings
 import dev.bellows.spark.translate.Values
 import org.apache.hadoop.fs.FSDataInputStream
 import org.apache.spark.{Partition, TaskContext}
@@ -21,7 +22,7 @@ import org.apache.spark.util.SerializableConfiguration
 import org.slf4j.LoggerFactory
 
 /**
- * Parquet files, divided among tasks by Spark's own scan, whose `rdd` also reads the splits that the engine cannot.
+ * Files, divided among tasks by Spark's own scan, whose `rdd` also reads the splits that the engine cannot.
  *
  * @param hadoop
  *   present when some file is remote
@@ -38,7 +39,10 @@ final case class FileSource(
     private val readBySpark = mutable.Map.empty[Int, Iterator[InternalRow]]
     private var remote: Option[(Int, FSDataInputStream)] = None
 
-    override def complete(leaf: Node.Builder): Unit = files.foreach(file => leaf.getScanBuilder.addSplits(split(file)))
+    override def complete(leaf: Node.Builder): Unit = {
+      files.foreach(file => leaf.getScanBuilder.addSplits(split(file)))
+      OrcSettings.complete(leaf.getScanBuilder)
+    }
 
     override protected def rows(request: NeedInput): Iterator[InternalRow] =
       readBySpark.getOrElseUpdate(request.getSplit, readInSpark(files(request.getSplit), request.getReason))

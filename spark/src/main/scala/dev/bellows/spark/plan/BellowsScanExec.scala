@@ -2,6 +2,7 @@ package dev.bellows.spark.plan
 
 import dev.bellows.proto.{Node, Scan}
 import dev.bellows.spark.fragment.{FileSource, FragmentBuilder, Metrics}
+import dev.bellows.spark.orc.OrcSettings
 import dev.bellows.spark.translate.{Functions, RebaseTimestamp, Translator, Unsupported, Values}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow, TableIdentifier}
@@ -46,7 +47,8 @@ final case class BellowsScanExec(
   override val nodeName: String = "BellowsScan"
 
   override lazy val metrics: Map[String, SQLMetric] =
-    session.withActive(stock.driverMetrics) ++ Metrics.ofScan(sparkContext)
+    session.withActive(stock.driverMetrics) ++ Metrics.ofScan(sparkContext) ++
+      (if (OrcSettings.isOrc(this)) OrcSettings.metrics(sparkContext) else Map.empty)
 
   override def vectorTypes: Option[Seq[String]] = None
   override def getStream: Option[SparkDataStream] = None
@@ -64,7 +66,7 @@ final case class BellowsScanExec(
       sparkContext.broadcast(new SerializableConfiguration(conf))
     }
     val source = FileSource(files, output.map(_.dataType), relation.partitionSchema.map(_.dataType), hadoop)
-    fragment.leaf(source, metrics).setScan(scan(fragment.translator)).build()
+    fragment.leaf(source, metrics).setScan(OrcSettings.withBatchSize(scan(fragment.translator), conf)).build()
   }
 
   private def scan(translator: Translator): Scan.Builder = {
@@ -73,15 +75,17 @@ final case class BellowsScanExec(
       .setCaseSensitive(conf.caseSensitiveAnalysis)
       .setIgnoreCorruptFiles(options.ignoreCorruptFiles)
       .setIgnoreMissingFiles(options.ignoreMissingFiles)
-      .setRebaseTimestamp(translator.register(RebaseTimestamp.prototype))
-      .setParquet(ParquetSettings.of(this))
+    val isOrc = OrcSettings.isOrc(this)
+    if (isOrc) scan.setOrc(OrcSettings.of(stock, ParquetSettings.hadoop(this, _), translator))
+    else scan.setParquet(ParquetSettings.of(this)).setRebaseTimestamp(translator.register(RebaseTimestamp.prototype))
     for ((field, i) <- requiredSchema.zipWithIndex) {
       scan.addColumns(Values.fieldOf(field))
       for (value <- Option(ResolveDefaultColumns.getExistenceDefaultValue(field)))
         scan.putDefaults(i, Values.encode(value, field.dataType))
     }
     for (field <- relation.partitionSchema) scan.addPartitionColumns(Values.typeOf(field.dataType))
-    for (filter <- dataFilters if ParquetSettings.prunes(this) && !Functions.canRaise(filter)) {
+    val prunes = if (isOrc) conf.orcFilterPushDown else ParquetSettings.prunes(this)
+    for (filter <- dataFilters if prunes && !Functions.canRaise(filter)) {
       Unsupported.attempt(translator.expression(filter, output.take(requiredSchema.size))).foreach(scan.addPruning)
     }
     scan

@@ -2,6 +2,7 @@ package dev.bellows.spark.plan
 
 import scala.util.Try
 
+import dev.bellows.spark.orc.OrcSettings
 import dev.bellows.spark.translate.{Keys, Unsupported}
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.execution.FileSourceScanLike
@@ -17,7 +18,7 @@ private object ScanLimits {
 
     // A subclass, such as Delta's, may drop or rename what it reads.
     val format = relation.fileFormat.getClass
-    Unsupported.when(format != classOf[ParquetFileFormat], s"${format.getSimpleName} is not native")
+    Unsupported.when(format != classOf[ParquetFileFormat] && !OrcSettings.isOrc(scan), s"${format.getSimpleName} is not native")
     Unsupported.when(
       Keys.contains(schema)(t => t == VariantType || VariantMetadata.isVariantStruct(t)),
       "reading a variant is not native"

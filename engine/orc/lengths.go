@@ -1,0 +1,41 @@
+package orc
+
+import "math"
+
+// within returns how many of the first lengths add up to no more than a limit, and their sum.
+func within(lengths []int64, limit int) (count, sum int) {
+	for i, length := range lengths {
+		if uint64(length) > uint64(limit-sum) {
+			return i, sum
+		}
+		sum += int(length)
+	}
+	return len(lengths), sum
+}
+
+// setOffsets gives the valid rows their lengths and the others none, and returns the last offset.
+func setOffsets(lengths []int64, rows presence, offsets []int32) int {
+	var end, all uint64
+	offsets[0] = 0
+	ends := offsets[1:]
+	if rows.valid == nil {
+		clear(ends[len(lengths):])
+		ends = ends[:len(lengths)]
+		for i, length := range lengths {
+			end, all = end+uint64(length), all|uint64(length)
+			ends[i] = int32(end)
+		}
+	} else {
+		next := 0
+		for row := range ends {
+			if rows.valid.Has(row) {
+				end, all, next = end+uint64(lengths[next]), all|uint64(lengths[next]), next+1
+			}
+			ends[row] = int32(end)
+		}
+	}
+	if end|all > math.MaxInt32 {
+		damaged("a row or a dictionary claims more than 2 GiB of strings, or 2^31 elements")
+	}
+	return int(end)
+}
