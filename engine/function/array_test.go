@@ -1,6 +1,7 @@
 package function_test
 
 import (
+	"errors"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -70,4 +71,17 @@ func TestCollectionsAnswerAlikeInEveryLayout(t *testing.T) {
 			r.Fatalf("got %s, want %s", got, want)
 		}
 	})
+}
+
+func TestAssertNotNullFailsAtTheFirstNull(t *testing.T) {
+	task, rows := NewTask(t, 1<<20), []Row{{Of(Int32, 1)}, {Of(Int32, nil)}, {Of(Int32, 3)}}
+	source := NewSource(task, Layout{BatchRows: 3}, []vector.Type{Int32}, rows)
+	project, err := operator.NewProject(task, source, []*expr.Expr{expr.Call("assert_not_null", Int32, expr.ANSI, expr.Column(0, Int32))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var failure *expr.RowError
+	if got, err := Collect(project); !errors.As(err, &failure) || Text(got) != Text(rows[:1]) {
+		t.Fatalf("got %v, %v", got, err)
+	}
 }

@@ -16,9 +16,9 @@ func init() {
 		})
 	}}
 	// A struct and the number of a field.
-	definitions["struct_field"] = definition{arity: 2, bind: func(e *expr.Expr) kernel {
+	definitions["struct_field"] = definition{arity: 1, literalTail: true, bind: func(e *expr.Expr) kernel {
 		var field maskedVector
-		return kernelIf(hasField(e.Args[0].Type, e.Args[1], e.Type), func(c *call) *vector.Vector {
+		return kernelIf(len(e.Args) == 2 && hasField(e.Args[0].Type, e.Args[1], e.Type), func(c *call) *vector.Vector {
 			return field.of(c, c.args[0].Children[e.Args[1].Literal.Int], c.args[0].Valid)
 		})
 	}}

@@ -8,7 +8,8 @@ FROM (SELECT CAST(id AS INT) AS id FROM range(0, 100, 1, 2));
 SELECT sequence(n, id % 3), sequence(CAST(n AS TINYINT), 127Y, 50Y), sequence(9223372036854775807L - id % 3, 9223372036854775804L, -2),
   sequence(n, n, 0), size(sequence(id, n)), sequence(DATE'2024-02-27', date_add(DATE'2024-03-01', 2 * n)),
   sequence(date_add(DATE'2024-03-01', n), DATE'2024-03-09', INTERVAL 3 DAYS), array(), map(), struct(),
-  array_join(array(s, NULL, ''), ','), array_join(transform(a, e -> IF(e > 0, 'p', NULL)), s, s), map(1, 'one', -1, 'minus')[n],
+  array_join(array(s, NULL, ''), ','), array_join(array(s, NULL), ',', s),
+  array_join(transform(a, e -> IF(e > 0, 'p', NULL)), s, s), map(1, 'one', -1, 'minus')[n],
   array_sort(transform(a, e -> e > 1)), array_distinct(transform(a, e -> NULL)), transform(a, e -> 1),
   map_zip_with(m, map(3, n, 0, id), (k, p, q) -> struct(k, p, q, s)), map_from_entries(array(IF(n > 0, NULL, struct(id, s))))
 FROM t;
@@ -45,9 +46,10 @@ SELECT explode(sequence(1, 5, n)) FROM t WHERE id = 1;
 -- More elements than a lambda takes at a time.
 SELECT id, aggregate(filter(transform(sequence(1, 150 + id), (e, i) -> struct(s, e * n AS e)), p -> p.s = s), 0L, (total, p) -> total + p.e)
 FROM t;
--- callback: a body that is not native, a long fold, and a comparator that gives NULL no place
+-- callback: a body that is not native, a long fold, a comparator that gives NULL no place, and Spark's interpreter
 SELECT transform(a, e -> xpath_string(concat('<a>', s, e, '</a>'), 'a')),
-  aggregate(sequence(0, IF(id = 1, 2000, 2)), id, (total, e) -> total + e), array_sort(a, (p, q) -> IF(p < q, 1, IF(p > q, -1, 0)))
+  aggregate(sequence(0, IF(id = 1, 2000, 2)), id, (total, e) -> total + e), array_sort(a, (p, q) -> IF(p < q, 1, IF(p > q, -1, 0))),
+  transform(array(a), e -> slice(e, 2, 2147483647)), transform(array(x), e -> map(e, 1)), transform(a, e -> array_join(array(s), ',', s))
 FROM t;
 
 SET spark.sql.mapKeyDedupPolicy=LAST_WIN;

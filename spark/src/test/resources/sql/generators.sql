@@ -24,7 +24,7 @@ LATERAL VIEW explode(sequence(date_add(DATE'2024-01-01', id % 3), DATE'2024-01-0
 SELECT n, s FROM t EXCEPT ALL SELECT n, s FROM t WHERE id % 3 = 0;
 -- error: INVALID_ARRAY_INDEX
 SELECT explode(a[1].in) FROM t WHERE id < 2;
--- spark: may not evaluate it for every row
+-- spark: its input comes from Spark
 SELECT explode(array(1 / (9 - id))) FROM t LIMIT 2;
 
 -- runs: BellowsSample

@@ -40,9 +40,11 @@ private object Callbacks {
 
   /** The largest parts of `e` that the engine can compute without changing what is evaluated. */
   def operands(e: Expression): Seq[Expression] = {
+    def interpreted(part: Expression) =
+      e.isInstanceOf[HigherOrderFunction] && part.exists(CollectionFunctions.differsWhenInterpreted)
     def within(part: Expression): Seq[Expression] =
       if (part.references.isEmpty) Nil
-      else if (isNative(part) && !Functions.canRaise(part)) Seq(part)
+      else if (isNative(part) && !Functions.canRaise(part) && !interpreted(part)) Seq(part)
       else part.children.flatMap(within)
     val first = e.children.headOption.filter(arg => evaluatesFirst(e) && !arg.foldable && isNative(arg))
     (first.toSeq ++ e.children.drop(first.size).flatMap(within)).distinct

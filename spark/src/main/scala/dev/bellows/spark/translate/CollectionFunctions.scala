@@ -33,8 +33,8 @@ private object CollectionFunctions {
     case Sequences(bounds)                                                  => NativeCall.raising("sequence", bounds: _*)
 
     // Generated code evaluates the replacement first.
-    case ArrayJoin(array, delimiter, replacement) =>
-      NativeCall.of("array_join", replacement.toSeq :+ array :+ delimiter: _*)
+    case e @ ArrayJoin(array, delimiter, replacement) =>
+      NativeCall.of("array_join", replacement.toSeq :+ array :+ (if (isAlwaysNull(e)) Literal(null, e.dataType) else delimiter): _*)
 
     case e @ Slice(_, start, length) =>
       NativeCall("slice", e.children, NativeCall.ansiIf(!isConstant(start)(_ != 0) || !isConstant(length)(_ >= 0)))
@@ -73,6 +73,18 @@ private object CollectionFunctions {
 
   /** The engine always has room for a batch of arrays this long. */
   private final val ShortArray = 1024
+
+  /** Spark's generated code never marks such a result as valid. */
+  private def isAlwaysNull(e: ArrayJoin): Boolean = e.nullable && !e.array.nullable && !e.delimiter.nullable
+
+  /** Whether Spark's interpreter can give another answer than its generated code, which the engine follows. */
+  def differsWhenInterpreted(e: Expression): Boolean = (e, e.dataType) match {
+    case (join: ArrayJoin, _)                                    => isAlwaysNull(join)
+    case (Slice(_, _, length), _)                                => isConstant(length)(_ > Int.MaxValue / 2)
+    case (_: SortArray, ArrayType(FloatType | DoubleType, false)) => true
+    case (_: CreateMap, MapType(FloatType | DoubleType, _, _))   => true
+    case _                                                       => false
+  }
 
   private def lookupIn(name: String, values: Expression, operand: Expression, canFail: Boolean = false) = values match {
     case NonNullLiteral(_, _) => NativeCall(s"${name}_of_literal", Seq(operand, values), NativeCall.ansiIf(canFail))

@@ -34,6 +34,7 @@ private object LambdaFunctions {
       case lambda: LambdaFunction => lambda
       case _                      => throw Unsupported(s"${e.prettyName} has no lambda")
     }
+    Unsupported.when(lambdas.exists(_.exists(CollectionFunctions.differsWhenInterpreted)), "Spark interprets a lambda")
     val mode = NativeCall.ansiIf(lambdas.exists(lambda => Functions.canRaise(lambda.function)))
     NativeCall(name, e.arguments, mode, lambdas, anyCollation = true)
   }
