@@ -152,7 +152,7 @@ func TestARowFailureFollowsTheRowsBeforeIt(t *testing.T) {
 	f.input = bigints(3, 4, 7, 0, 6)
 	f.start(`id: 2 project {` + input + ` columns ` + remainder + `}`)
 	rows, last := f.finish()
-	if row := last.GetFailure().GetRow(); rows != "1\n2\n3\n" || row.GetCall() != 9 || row.Operands[0].GetInteger() != 10 {
+	if row := last.GetFailure().GetRow(); rows != "1\n2\n3\n" || row.GetCall() != 9 || len(row.Operands) != 1 || row.Operands[0].GetValue() == nil || row.Operands[0].GetInteger() != 0 {
 		t.Errorf("got %q, %v", rows, last)
 	}
 }

@@ -24,7 +24,7 @@ final case class Outcome(rows: Seq[String], error: Option[Throwable], operators:
 
   def message: Option[String] = defined.orElse(error).map(_.toString)
 
-  def raisedByEngine: Boolean = causes.exists(_.getStackTrace.exists(_.getClassName.contains("fragment.Failures")))
+  def raisedByEngine: Boolean = causes.exists(_.getStackTrace.exists(_.getClassName.matches(".*fragment.(Failures|Evaluator).*")))
 
   def total(metric: String): Long = operators.collect { case native: BellowsExec =>
     native.metrics.get(metric).fold(0L)(_.value)
@@ -34,7 +34,7 @@ final case class Outcome(rows: Seq[String], error: Option[Throwable], operators:
   def leftToSpark: Seq[String] = operators.filterNot(_.isInstanceOf[BellowsExec]).collect {
     case operator @ (_: FileSourceScanExec | _: FilterExec | _: ProjectExec | _: BaseAggregateExec | _: BaseJoinExec |
         _: BroadcastExchangeExec | _: SortExec | _: TakeOrderedAndProjectExec | _: LimitExec |
-        _: ExpandExec | _: WindowExec | _: WindowGroupLimitExec) =>
+        _: ExpandExec | _: GenerateExec | _: SampleExec | _: WindowExec | _: WindowGroupLimitExec) =>
       s"${operator.nodeName.trim}: ${Reason.of(operator).getOrElse("no reason")}"
   }
 }

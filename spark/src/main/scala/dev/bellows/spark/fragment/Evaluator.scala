@@ -73,7 +73,7 @@ private final class Evaluator(val call: SparkCall, partition: Int, task: TaskCon
 
   /** Generated code, as in a query: some interpreted expressions word their errors differently. */
   private def compile(): UnsafeProjection = {
-    val compiled = UnsafeProjection.create(Seq(call.expression.freshCopyIfContainsStatefulExpression()))
+    val compiled = UnsafeProjection.create(Seq(call.withMarks.freshCopyIfContainsStatefulExpression()))
     compiled.initialize(partition)
     compiled
   }

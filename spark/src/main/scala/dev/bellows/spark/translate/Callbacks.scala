@@ -76,6 +76,7 @@ private object Callbacks {
   def canRaise(e: Expression): Boolean = e match {
     case _: Rand | _: Randn | _: Uuid | _: MonotonicallyIncreasingID | _: SparkPartitionID => false
     case _: CollationKey | _: In | _: InSet | _: BinaryComparison | _: AtLeastNNonNulls    => false
+    case _: Sin | _: Cos | _: Tan | _: Cot | _: Sec | _: Csc => false
     case _: Murmur3Hash | _: XxHash64 | _: IsNaN | _: NaNvl | _: Greatest | _: Least       => false
     case _                                                                                 => true
   }

@@ -34,10 +34,4 @@ object Keys {
     case StructType(fields)     => fields.exists(field => contains(field.dataType)(test))
     case _                      => false
   })
-
-  /** The types that every operator and function took before it said otherwise. */
-  def isBasic(dataType: DataType): Boolean = dataType match {
-    case BooleanType | ByteType | ShortType | IntegerType | LongType | DoubleType | DateType | StringType => true
-    case _ => dataType.isInstanceOf[DecimalType]
-  }
 }

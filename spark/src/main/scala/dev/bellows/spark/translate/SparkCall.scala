@@ -1,12 +1,32 @@
 package dev.bellows.spark.translate
 
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression}
+import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.types.DataType
 
 /** Spark's own version of one of the engine's calls, over a row of the call's operands. */
-final case class SparkCall(expression: Expression, operands: Seq[DataType])
+final case class SparkCall(expression: Expression, operands: Seq[DataType]) {
+
+  /**
+   * Errors quote where an expression is in the query, and its name there. Spark writes those into generated code on the
+   * driver, and an expression loses them when it is serialized.
+   */
+  private val marks = expression.collect { case e => (e.origin, e.getTagValue(FunctionRegistry.FUNC_ALIAS)) }
+
+  /** The expression as a task must compile it. */
+  def withMarks: Expression = {
+    for ((e, (origin, alias)) <- expression.collect { case e => e }.zip(marks)) {
+      SparkCall.OriginField.set(e, origin)
+      alias.foreach(e.setTagValue(FunctionRegistry.FUNC_ALIAS, _))
+    }
+    expression
+  }
+}
 
 private object SparkCall {
+  private val OriginField = classOf[TreeNode[_]].getDeclaredField("origin")
+  OriginField.setAccessible(true)
 
   /** Nothing if `e` reads a column other than through the operands. */
   def over(operands: Seq[Expression], e: Expression): Option[SparkCall] = {
