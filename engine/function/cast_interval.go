@@ -34,6 +34,8 @@ func bindIntervalCast(e *expr.Expr) kernel {
 	}
 	fields, unit := fields[first:last+1], fields[last].Length
 	switch {
+	case isInterval(from) && isInterval(to) && unit == calendar.MicrosPerSecond:
+		return relabel()
 	case isInterval(from) && isInterval(to):
 		return plainFormula(func(x, _ int64) (int64, numeral.Verdict) { return x - x%unit, numeral.Valid })
 	case isInterval(from) && to.Kind == vector.String:

@@ -1,5 +1,5 @@
 SET spark.sql.session.timeZone = America/Los_Angeles;
-CACHE TABLE numerals AS SELECT /*+ COALESCE(1) */ explode(array('0', '-0', '+7', ' 12\t', '\u007f3', '127', '128', '-129', '32768', '2147483647',
+CREATE TABLE numerals USING parquet AS SELECT /*+ COALESCE(1) */ explode(array('0', '-0', '+7', ' 12\t', '\u007f3', '127', '128', '-129', '32768', '2147483647',
   '-2147483649', '9223372036854775807', '9223372036854775808', '-9223372036854775808', '-9223372036854775809', '92233720368547758070',
   '000000000000000000000001', '1.', '.5', '.', '-.', '-', '+', '', ' ', '1.9', '-1.5', '1.2.3', '1.5x', '1 2', '1,000', '--1', '1_0', '1e3', '1E-2', '1e',
   '1e+', 'e1', '.e1', '1.e2', '1e400', '-1e-400', '4.9e-324', '3.4028236e38', '1.00000017881393432617187499', '1.5f', '2D', '1e2d', '1dd', '1L',
@@ -17,14 +17,14 @@ FROM numerals;
 -- error: NUMERIC_OUT_OF_SUPPORTED_RANGE
 SELECT CAST(s AS DECIMAL(38,0)) FROM numerals WHERE s LIKE '1e3_';
 
-CACHE TABLE odd AS SELECT explode(array('0x1p3', '0x', '١٢', '1e99999999999', '1e-20000', '2020-01-01 10:00:00 Europe/Paris', '2020-01-01 10:00:00+1',
+CREATE TABLE odd USING parquet AS SELECT explode(array('0x1p3', '0x', '١٢', '1e99999999999', '1e-20000', '2020-01-01 10:00:00 Europe/Paris', '2020-01-01 10:00:00+1',
   '2020-01-01 10:00:00 +18:00', '2020-01-01 10:00:00x', '294247-01-10 04:00:54Z', '294248-01-01', 'INTERVAL \'1 2\' DAY TO HOUR', '1 25', '7')) AS s;
 -- callback: rare syntax
 SELECT s, try_cast(s AS DOUBLE), try_cast(s AS DECIMAL(9,2)), unix_micros(try_cast(s AS TIMESTAMP)), CAST(try_cast(s AS TIMESTAMP_NTZ) AS STRING),
   try_cast(s AS INTERVAL DAY TO HOUR), try_cast(array(s, '1') AS ARRAY<DOUBLE>)
 FROM odd;
 
-CACHE TABLE moments AS SELECT /*+ COALESCE(1) */ explode(array('2021', '2021-3', '2021-03-14', '2021-03-14 2', '2021-03-14T02:30', '2021-11-07 01:30:00',
+CREATE TABLE moments USING parquet AS SELECT /*+ COALESCE(1) */ explode(array('2021', '2021-3', '2021-03-14', '2021-03-14 2', '2021-03-14T02:30', '2021-11-07 01:30:00',
   ' 2021-11-07 1:2:3.4\n', '2021-11-07 01:30:00.', '1969-12-31 23:59:59.9999999', '2021-11-07 01:30:00Z', '2021-11-07 01:30:00.25 UTC',
   '2021-11-07 01:30:00-08:00', '2021-11-07T01:30:00.123456+0530', '2021-11-07 01:30:00 +05', '2021-11-07 01:30Z', '2021-11-07Z', '2021-11-07T',
   '2021-11-07 01:', '2021-11-07 01:30:', '2021-11-07  01:30', '2021-11-07 24:00:00', '2021-11-07 23:60:00', '2021-11-07 23:59:60', '2021-02-29 00:00:00',
@@ -49,7 +49,7 @@ FROM numbers;
 -- error: CAST_OVERFLOW
 SELECT CAST(f AS INT), CAST(t AS SMALLINT), CAST(m AS TINYINT), unix_micros(CAST(d AS TIMESTAMP)) FROM numbers;
 
-CACHE TABLE nests AS SELECT /*+ COALESCE(1) */ * FROM VALUES
+CREATE TABLE nests USING parquet AS SELECT /*+ COALESCE(1) */ * FROM VALUES
   (array('1', NULL, ' 3'), map(1, array(1.5D, NULL), 2, NULL), named_struct('t', TIMESTAMP '2021-03-14 03:00:00.5', 'm', 0.00000001, 'a', array(300L))),
   (array(), map(), named_struct('t', NULL, 'm', NULL, 'a', NULL)),
   (NULL, NULL, NULL),

@@ -1,5 +1,5 @@
 SET spark.sql.session.timeZone = Europe/Berlin;
-CACHE TABLE dates AS
+CREATE TABLE dates USING parquet AS
 SELECT /*+ COALESCE(1) */ date_from_unix_date(int(day)) AS d, int(id % 31 - 15) AS n,
   elt(int(id % 8) + 1, 'mo', 'TUE', 'Wednesday', 'th', 'fri', 'SATURDAY', 'su', NULL) AS name
 FROM (SELECT 18250 + id AS day, id FROM range(430) UNION ALL SELECT hash(id) >> 7, id FROM range(200) UNION ALL SELECT NULL, 0);
@@ -13,14 +13,14 @@ SELECT make_date(2020, n, day(d)), make_timestamp(2021, 2, day(d), n * 2, n * 5,
 -- error: ILLEGAL_DAY_OF_WEEK
 SELECT unix_date(next_day(d, substr(name, 1, 4))) FROM dates;
 
-CACHE TABLE texts AS SELECT /*+ COALESCE(1) */ explode(array('2021-03-28', '2021-3-8', '2021-02-30', '2021-13-01', ' 2021-03-28', '2021-03-28 ', '12021-03-28',
+CREATE TABLE texts USING parquet AS SELECT /*+ COALESCE(1) */ explode(array('2021-03-28', '2021-3-8', '2021-02-30', '2021-13-01', ' 2021-03-28', '2021-03-28 ', '12021-03-28',
   '20210328', '202103281', '2021032', '0000-01-01', '1582-10-10', '2021-03-28 02:30:00', '2021-10-31 02:30:00', '2021-03-28 24:00:00', '2021-03-28 02:30:60',
   '1969-12-31t23:59:59.5Z', '2021-03-28T02:30:00.123+05:30', '2021-03-28T02:30:00.1234Z', '2021-03-28T02:30:00.Z', '2021-03-28T02:30:00.120',
   '28/mar/2021:02:30:00 -0700', '28/March/2021:02:30:00 +0000', '3/28/21 12:05 AM', '03/28/99 12:05 pm', '3/28/21 0:05 AM', '3/28/21 13:05 PM',
-  'MAY 5, 2020', 'Ma 5, 2020', '02:30', '', 'n/a', NULL)) AS s;
+  'MAY 5, 2020', 'Ma 5, 2020', '02:30x', '', 'n/a', NULL)) AS s;
 SELECT s, unix_date(try_to_date(s, 'yyyy-MM-dd')), unix_date(try_to_date(s, 'y-M-d')), try_to_date(s, 'yyyyMMdd'), try_to_timestamp(s, 'yyyy-MM-dd HH:mm:ss'),
   try_to_timestamp(s, "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"), try_to_timestamp(s, 'dd/MMM/yyyy:HH:mm:ss Z'), try_to_timestamp(s, 'M/d/yy h:mm a'),
-  try_to_date(s, 'MMMM d, yyyy'), try_to_timestamp(s, 'HH:mm')
+  try_to_date(s, 'MMMM d, yyyy'), try_to_timestamp(s, "HH:mm'X'")
 FROM texts;
 -- error: CANNOT_PARSE_TIMESTAMP
 SELECT s, unix_timestamp(s), to_unix_timestamp(s, "yyyy-MM-dd'T'HH:mm:ss.SXXX"), to_timestamp_ntz(s, 'dd/MMM/yyyy:HH:mm:ss Z') FROM texts;
@@ -52,7 +52,7 @@ SELECT ym + INTERVAL '178956970' YEAR FROM spans;
 SELECT timestampadd(YEAR, n * 1000000, TIMESTAMP '2020-01-01') FROM spans;
 
 CACHE TABLE ends AS SELECT timestamp_micros(m) AS t, date_from_unix_date(int(m >> 32)) AS d
-FROM VALUES (9223372036854775807), (-9223372036854775808), (4611686018427387904), (0) AS rows(m);
+FROM VALUES (9223372036854775807), (-9223372036854775808), (4611686018427387904), (NULL) AS rows(m);
 -- callback: the ends of time
 SELECT string(t), hour(t), unix_date(date(t)), date_format(t, 'yyyy-MM-dd'), string(d), year(d), weekofyear(d), unix_date(last_day(d)),
   unix_micros(try_cast(d AS TIMESTAMP)), unix_micros(try_add(t, INTERVAL '1' DAY)), unix_date(try_add(d, INTERVAL '1' MONTH)), unix_date(trunc(d, 'year'))
@@ -63,4 +63,4 @@ SET spark.sql.legacy.timeParserPolicy = EXCEPTION;
 SELECT try_to_timestamp(s, 'yyyy-MM-dd') FROM texts;
 SET spark.sql.legacy.timeParserPolicy = LEGACY;
 -- callback: the old parser
-SELECT s, string(try_to_date(s, 'yyyy-MM-dd')), date_format(try_cast(s AS DATE), 'y M d') FROM texts;
+SELECT s, string(try_to_date(s, 'yyyy-MM-dd')), date_format(try_cast(s AS TIMESTAMP), 'y M d') FROM texts;

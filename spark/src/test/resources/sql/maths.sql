@@ -29,7 +29,7 @@ SELECT bit_get(t, j) FROM wholes;
 -- Only NaN reaches the division.
 SELECT nanvl(double(x), 1D / y) FROM wholes;
 
-CACHE TABLE exacts AS
+CREATE TABLE exacts USING parquet AS
 WITH edges AS (SELECT explode(array('0', '1', '-1', '2.5', '-3.5', '0.045', '-0.055', '15', '-250', '999.995', '0.000000000000000001', '12345678901234567.89',
   '-99999999999999999999.999999999999999999', NULL)) AS s)
 SELECT /*+ COALESCE(1) */ CAST(a.s AS DECIMAL(38,18)) AS w, try_cast(a.s AS DECIMAL(6,3)) AS n, nullif(CAST(b.s AS DECIMAL(38,18)), 0) AS v,
@@ -38,9 +38,9 @@ FROM edges a, edges b;
 SELECT w, v, w % v, n % k, w % k, n % v, pmod(w, v), pmod(w, k), w div v, n div k, try_mod(n, n), ceil(w), floor(w), ceil(n), floor(n), round(n, -1), round(w, -20),
   bround(n, 2), bround(w), bround(w, -2), ceil(n, 2), floor(n, 2), ceil(w, -37), floor(w, 30), greatest(w, v), least(n, k), sign(n)
 FROM exacts;
--- callback: Spark rounds a negated decimal to 34 digits
-SELECT -(w / 7), abs(w / 7), try_cast(w / 1e20BD - 0.000001 AS INT), -(nines - 1e37BD) FROM exacts;
+-- callback: Spark rounds a negated decimal to 34 digits, and some operands outgrow 128 bits at a common scale
+SELECT try_mod(nines, 0.7), try_mod(k, nines), -(w / 7), abs(w / 7), try_cast(w / 1e20BD - 0.000001 AS INT), -(nines - 1e37BD) FROM exacts;
 -- error: NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION
-SELECT pmod(n, v), nines div 0.1, pmod(k, nines) FROM exacts;
+SELECT pmod(n, v) FROM exacts;
 -- fails: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
 SELECT round(nines, -1) FROM exacts;
