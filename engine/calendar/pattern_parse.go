@@ -30,7 +30,7 @@ func NewParser(pattern string) *Parser {
 			continue
 		}
 		if strings.IndexByte("yMdaHhmsSXZ", it.letter) < 0 || slices.Contains(seen, it.letter) || it.isOffset() && i < len(p.items)-1 ||
-			i > 0 && it.isNumber() && p.items[i-1].isNumber() && (it.varies() || it.letter == 'y' && it.count > 2 || p.items[i-1].varies()) {
+			it.varies() && !endsPlainly(p.items, i) {
 			return nil
 		}
 		seen = append(seen, it.letter)
@@ -40,6 +40,17 @@ func NewParser(pattern string) *Parser {
 		return nil
 	}
 	return &Parser{p.items, twelveHour}
+}
+
+// endsPlainly reports whether a number of varying width is the last of those that touch, and follows none that Java
+// would let grow, such as yyyy.
+func endsPlainly(items []item, at int) bool {
+	for i := at - 1; i >= 0 && items[i].isNumber(); i-- {
+		if items[i].letter == 'y' && items[i].count > 2 {
+			return false
+		}
+	}
+	return at == len(items)-1 || !items[at+1].isNumber()
 }
 
 func (it *item) isOffset() bool { return it.letter == 'X' || it.letter == 'Z' }

@@ -11,12 +11,14 @@ import (
 	"bellows.dev/bellows/kernels"
 )
 
+const castLongFraction = "cast_long_fraction"
+
 func init() {
 	// Converts a value to the call's type. Two literals may follow it: the session's zone, and whether nested values
 	// print as they did before Spark 3. Intervals have cast_interval.
 	definitions["cast"] = definition{arity: variadic, literalTail: true, bind: bindCast}
 	// The same from a decimal so long that Spark's range check may round it. A GPU has no kernel for that.
-	definitions["cast_long_fraction"] = definitions["cast"]
+	definitions[castLongFraction] = definitions["cast"]
 	// Gives the same bits another type.
 	definitions["reinterpret"] = definition{arity: 1, bind: func(e *expr.Expr) kernel {
 		if from := e.Args[0].Type.Kind; !readsAsIntegers(e, e.Args[0]) || from == vector.Bool || e.Type.Kind == vector.Bool ||
@@ -153,7 +155,7 @@ func castDoubleToInteger(c *call) *vector.Vector {
 func castDecimalToInteger(c *call) *vector.Vector {
 	out, x := c.result(), c.args[0]
 	// Spark may check the range through a double, which can round a long fraction up to the next integer.
-	mayRound := c.Mode != expr.Legacy && c.Type.Kind != vector.Int64 && x.Type.Precision > 15 && x.Type.Scale > 6
+	mayRound := c.Function == castLongFraction && c.Mode != expr.Legacy && c.Type.Kind != vector.Int64
 	for row := range c.rows {
 		whole := decimal.Truncate(x.DecimalAt(row), x.Type.Scale)
 		c.setInteger(row, int64(whole.Lo), whole.IsInt64())

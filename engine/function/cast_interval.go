@@ -37,7 +37,7 @@ func bindIntervalCast(e *expr.Expr) kernel {
 	case isInterval(from) && isInterval(to) && unit == calendar.MicrosPerSecond:
 		return relabel()
 	case isInterval(from) && isInterval(to):
-		return plainFormula(func(x, _ int64) (int64, numeral.Verdict) { return x - x%unit, numeral.Valid })
+		return plainFormula(1, func(x, _ int64) (int64, numeral.Verdict) { return x - x%unit, numeral.Valid })
 	case isInterval(from) && to.Kind == vector.String:
 		return printRows(func(c *call, to []byte, row int) ([]byte, numeral.Verdict) {
 			value := c.args[0].IntAt(row)
@@ -47,7 +47,7 @@ func bindIntervalCast(e *expr.Expr) kernel {
 		return castIntervalToDecimal(unit)
 	case isInterval(from) && to.Kind.IsInteger():
 		unused := 64 - widthOf(to.Kind)
-		return plainFormula(func(x, _ int64) (int64, numeral.Verdict) {
+		return plainFormula(1, func(x, _ int64) (int64, numeral.Verdict) {
 			return x / unit, numeral.ValidIf(x/unit == x/unit<<unused>>unused)
 		})
 	case isInterval(to) && from.Kind == vector.String:
@@ -55,7 +55,7 @@ func bindIntervalCast(e *expr.Expr) kernel {
 	case isInterval(to) && from.Kind == vector.Decimal:
 		return castDecimalToInterval(unit)
 	case isInterval(to) && from.Kind.IsInteger():
-		return plainFormula(func(x, _ int64) (int64, numeral.Verdict) { return exactProduct(x, unit) })
+		return plainFormula(1, func(x, _ int64) (int64, numeral.Verdict) { return exactProduct(x, unit) })
 	}
 	return nil
 }

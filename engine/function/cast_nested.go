@@ -18,7 +18,7 @@ func (s casting) betweenNested(from, to vector.Type) kernel {
 	}
 	members := make([]memberCast, len(sources))
 	for i := range members {
-		members[i].Expr = expr.Call("cast", targets[i], s.mode, expr.Column(0, sources[i]))
+		members[i].Expr = expr.Call(castLongFraction, targets[i], s.mode, expr.Column(0, sources[i]))
 		if members[i].kernel = s.bind(sources[i], targets[i]); members[i].kernel == nil {
 			return nil
 		}

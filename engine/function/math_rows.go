@@ -131,8 +131,10 @@ func readsAsIntegers(expressions ...*expr.Expr) bool {
 	})
 }
 
-// givesIntegers reports whether computeIntegers can write the expression's values.
-func givesIntegers(e *expr.Expr) bool { return readsAsIntegers(e) || e.Type.Kind == vector.Decimal }
+// givesIntegers reports whether 32 or 64 bits can hold the expression's values, if only as a narrow decimal.
+func givesIntegers(e *expr.Expr) bool {
+	return e.Type.Kind.IsInteger() || e.Type.Kind == vector.Date || e.Type.Kind == vector.Decimal
+}
 
 // exactProduct leaves an overflow to Spark.
 func exactProduct(x, y int64) (int64, numeral.Verdict) {

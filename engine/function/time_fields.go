@@ -37,7 +37,7 @@ func init() {
 		if source == nil || target == nil {
 			return nil
 		}
-		return plainFormula(func(local, _ int64) (int64, numeral.Verdict) {
+		return plainFormula(1, func(local, _ int64) (int64, numeral.Verdict) {
 			return target.Local(source.Instant(local)), sureIf(calendar.IsOrdinary(local))
 		})
 	}, vector.Int64, vector.Int64, vector.String, vector.String)

@@ -3,6 +3,7 @@ package function
 import (
 	"bellows.dev/bellows/engine/calendar"
 	"bellows.dev/bellows/engine/expr"
+	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/numeral"
 	"bellows.dev/bellows/engine/vector"
 )
@@ -32,18 +33,46 @@ func (f timeFormula) define(operands int) definition {
 func (f timeFormula) in(zone *calendar.Zone) kernel { return f.over(1, zone) }
 
 func (f timeFormula) over(operands int, zone *calendar.Zone) kernel {
+	var widened [2]memory.Buffer[int64]
 	return func(c *call) *vector.Vector {
-		x, y := c.args[0], c.args[operands-1]
-		return c.computeIntegers(func(row int) (int64, numeral.Verdict) { return f(zone, x.IntAt(row), y.IntAt(row)) })
+		out := c.result()
+		xs, ys := asBigints(c, 0, &widened[0]), asBigints(c, operands-1, &widened[1])
+		if out.Int64 != nil {
+			applyFormula(c, f, zone, xs, ys, out.Int64)
+		} else {
+			applyFormula(c, f, zone, xs, ys, out.Int32)
+		}
+		return out
 	}
 }
 
-// plainFormula makes a kernel of one or two operands that needs no zone.
-func plainFormula(compute func(x, y int64) (int64, numeral.Verdict)) kernel {
-	return func(c *call) *vector.Vector {
-		x, y := c.args[0], c.args[len(c.args)-1]
-		return c.computeIntegers(func(row int) (int64, numeral.Verdict) { return compute(x.IntAt(row), y.IntAt(row)) })
+func asBigints(c *call, arg int, buffer *memory.Buffer[int64]) []int64 {
+	if c.args[arg].Int64 != nil {
+		return c.args[arg].Int64
 	}
+	values := buffer.Resize(c.account, c.rows)
+	for row := range values {
+		values[row] = c.args[arg].IntAt(row)
+	}
+	return values
+}
+
+// applyFormula computes the garbage under NULL too, and asks Spark about a value that its type cannot hold.
+func applyFormula[T int32 | int64](c *call, f timeFormula, zone *calendar.Zone, xs, ys []int64, out []T) {
+	for row := range out {
+		value, verdict := f(zone, xs[row], ys[row])
+		if out[row] = T(value); verdict == numeral.Valid {
+			verdict = sureIf(int64(T(value)) == value)
+		}
+		if verdict != numeral.Valid && c.out.Vector().IsValid(row) {
+			c.applyVerdict(row, verdict)
+		}
+	}
+}
+
+// plainFormula makes a kernel that needs no zone.
+func plainFormula(operands int, compute func(x, y int64) (int64, numeral.Verdict)) kernel {
+	return timeFormula(func(_ *calendar.Zone, x, y int64) (int64, numeral.Verdict) { return compute(x, y) }).over(operands, nil)
 }
 
 func integerFunction(arity int, compute func(x, y int64) (int64, numeral.Verdict)) definition {
@@ -51,7 +80,7 @@ func integerFunction(arity int, compute func(x, y int64) (int64, numeral.Verdict
 		if !givesIntegers(e) || !readsAsIntegers(e.Args...) {
 			return nil
 		}
-		return plainFormula(compute)
+		return plainFormula(arity, compute)
 	}}
 }
 

@@ -24,9 +24,6 @@ func ParseDecimal(text []byte, precision, scale int) (value decimal.Int128, verd
 		return value, Invalid
 	case max(number.exponent, -number.exponent) == hugeExponent:
 		return value, Unsure
-	case number.exponent-len(number.fraction) >= decimal.MaxPrecision:
-		// Spark refuses these even when they are zero.
-		return value, Invalid
 	}
 	kept := len(number.whole) + number.exponent + scale
 	for i := range kept {
@@ -35,6 +32,10 @@ func ParseDecimal(text []byte, precision, scale int) (value decimal.Int128, verd
 		}
 		carry, low := bits.Mul64(value.Lo, 10)
 		value = decimal.Int128{Lo: low, Hi: value.Hi*10 + int64(carry)}.Add(decimal.FromInt64(number.digit(i)))
+	}
+	if number.exponent-len(number.fraction) >= decimal.MaxPrecision && value == (decimal.Int128{}) {
+		// Whether such a zero is too large depends on a setting.
+		return value, Unsure
 	}
 	if kept >= 0 && number.digit(kept) >= 5 {
 		value = value.Add(decimal.FromInt64(1))

@@ -71,7 +71,13 @@ func AppendFloat(to []byte, x float64, size int) (text []byte, sure bool) {
 	if math.IsNaN(x) {
 		return append(to, "NaN"...), true
 	}
-	if math.Signbit(x) {
+	if magnitude := math.Abs(x); magnitude >= 1e-3 && magnitude < 1e7 || x == 0 {
+		if to = strconv.AppendFloat(to, x, 'f', -1, size); x == math.Trunc(x) {
+			to = append(to, ".0"...)
+		}
+		return to, true
+	}
+	if x < 0 {
 		to = append(to, '-')
 	}
 	if math.IsInf(x, 0) {
@@ -80,16 +86,8 @@ func AppendFloat(to []byte, x float64, size int) (text []byte, sure bool) {
 	var space [20]byte
 	number, exponent, sure := Shortest(x, size)
 	digits := strconv.AppendUint(space[:0], number, 10)
-	whole := len(digits) + exponent
-	if whole > -3 && whole <= 7 {
-		return appendWithPoint(to, digits, whole), sure
+	if to = appendPlain(to, digits, 1); len(digits) == 1 {
+		to = append(to, ".0"...)
 	}
-	return strconv.AppendInt(append(appendWithPoint(to, digits, 1), 'E'), int64(whole-1), 10), sure
-}
-
-func appendWithPoint(to, digits []byte, whole int) []byte {
-	if to = appendPlain(to, digits, whole); whole >= len(digits) {
-		return append(to, ".0"...)
-	}
-	return to
+	return strconv.AppendInt(append(to, 'E'), int64(len(digits)-1+exponent), 10), sure
 }

@@ -93,6 +93,9 @@ func NaN() float64 { return math.Float64frombits(0x7ff8000000000000) }
 // strconv caps an exponent's value, which shows only after thousands of digits.
 const longestFloat = 700
 
+// A double holds any integer of this many digits, so dividing it by a power of ten rounds only once.
+const exactDigits = 15
+
 // ParseFloat reads a float (32 bits) or a double (64) as a cast does. Hexadecimal is Unsure.
 func ParseFloat(text []byte, bits int) (float64, Verdict) {
 	text = trimAsJava(text)
@@ -105,6 +108,17 @@ func ParseFloat(text []byte, bits int) (float64, Verdict) {
 		return 0, Unsure
 	case len(rest) > 1 || len(rest) == 1 && rest[0]|0x20 != 'd' && rest[0]|0x20 != 'f':
 		return 0, Invalid
+	}
+	if count := len(number.whole) + len(number.fraction); bits == 64 && count <= exactDigits && number.exponent == 0 {
+		var digits int64
+		for i := range count {
+			digits = digits*10 + number.digit(i)
+		}
+		value := float64(digits) / math.Pow10(len(number.fraction))
+		if negative {
+			value = -value
+		}
+		return value, Valid
 	}
 	// The syntax is right, so an error comes with the infinity that Java gives too.
 	value, _ := strconv.ParseFloat(view(text[:len(text)-len(rest)]), bits)

@@ -17,7 +17,6 @@ SELECT g, min(f), max(b), min(ts), max(ntz), min(ym), max(dt), min(ints), max(in
   try_sum(years), try_sum(dt)
 FROM t GROUP BY g;
 SELECT min(ints), first(m), max_by(st, k), sum(ym), try_sum(k), try_sum(dt) FROM t WHERE id * 2 = 1;
--- callback: dividing intervals
 SELECT g, avg(ym), avg(dt), try_avg(years) FROM t GROUP BY g;
 -- fails: INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
 SELECT g, sum(years) FROM t GROUP BY g;
@@ -31,7 +30,6 @@ SELECT id, min(f) OVER w, max(b) OVER w, min(ts) OVER w, max(ints) OVER w, min(s
   nth_value(ints, 2) IGNORE NULLS OVER w, sum(f) OVER w, avg(f) OVER w, count(m) OVER w,
   lag(ints, 1, array(7)) OVER o, lead(m) OVER o, lag(lc) OVER o, lead(cal, 2) OVER o, lag(void) OVER o
 FROM t WINDOW o AS (PARTITION BY g ORDER BY id), w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING);
--- callback: adding intervals
 SELECT id, count(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '24' HOUR PRECEDING AND INTERVAL '10' HOUR FOLLOWING),
   sum(dt) OVER (ORDER BY ntz DESC RANGE BETWEEN INTERVAL '1' MONTH PRECEDING AND CURRENT ROW)
 FROM t;

@@ -36,7 +36,6 @@ SELECT /*+ MERGE(l) */ l.h, least, most FROM (SELECT h, min(s) AS least FROM t G
 -- runs: Sample
 SELECT s, even, day, sum(y), sum(h), sum(i), sum(id), sum(d), sum(m), sum(w) FROM t TABLESAMPLE (100 PERCENT) GROUP BY ALL;
 SELECT /*+ BROADCAST(r) */ l.s, l.even, l.day, sum(l.y), sum(r.h), sum(r.i), sum(l.d), sum(l.m), sum(r.w) FROM t l JOIN t r ON l.id = r.id GROUP BY ALL;
--- spark: Project: bround(DOUBLE, INT) is not native
 SELECT y, bround(avg(d), 1) FROM t GROUP BY y;
 -- spark: the aggregate function histogram_numeric is not native
 SELECT avg(i), size(histogram_numeric(y, 2)) FROM t WHERE id < 2;

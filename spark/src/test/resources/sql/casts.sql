@@ -3,7 +3,7 @@ CREATE TABLE numerals USING parquet AS SELECT /*+ COALESCE(1) */ explode(array('
   '-2147483649', '9223372036854775807', '9223372036854775808', '-9223372036854775808', '-9223372036854775809', '92233720368547758070',
   '000000000000000000000001', '1.', '.5', '.', '-.', '-', '+', '', ' ', '1.9', '-1.5', '1.2.3', '1.5x', '1 2', '1,000', '--1', '1_0', '1e3', '1E-2', '1e',
   '1e+', 'e1', '.e1', '1.e2', '1e400', '-1e-400', '4.9e-324', '3.4028236e38', '1.00000017881393432617187499', '1.5f', '2D', '1e2d', '1dd', '1L',
-  'NaN', '-NaN', 'nan', '+nan', 'Infinity', '-INF', '+inf', 'infinit', '0.005', '-0.00499', '999.995', '0e37', '0e38', '0.0e38', '1e37', '1e38',
+  'NaN', '-NaN', 'nan', '+nan', 'Infinity', '-INF', '+inf', 'infinit', '0.005', '-0.00499', '999.995', '0e37', '0.0e38', '1e37', '1e38',
   '99999999999999999999999999999999999999', '99999999999999999999999999999999999999.5', '0.123456789012345678901234567890123456789012345',
   't', 'TRUE', ' Yes ', 'n', 'fAlSe', 'no', 'on', 'truee', 'é', '1é', NULL)) AS s;
 SELECT s, try_cast(s AS TINYINT), try_cast(s AS SMALLINT), try_cast(s AS INT), try_cast(s AS BIGINT), try_cast(s AS FLOAT), try_cast(s AS DOUBLE),
@@ -17,7 +17,7 @@ FROM numerals;
 -- error: NUMERIC_OUT_OF_SUPPORTED_RANGE
 SELECT CAST(s AS DECIMAL(38,0)) FROM numerals WHERE s LIKE '1e3_';
 
-CREATE TABLE odd USING parquet AS SELECT explode(array('0x1p3', '0x', '١٢', '1e99999999999', '1e-20000', '2020-01-01 10:00:00 Europe/Paris', '2020-01-01 10:00:00+1',
+CREATE TABLE odd USING parquet AS SELECT explode(array('0x1p3', '0x', '0e38', '١٢', '1e99999999999', '1e-20000', '2020-01-01 10:00:00 Europe/Paris', '2020-01-01 10:00:00+1',
   '2020-01-01 10:00:00 +18:00', '2020-01-01 10:00:00x', '294247-01-10 04:00:54Z', '294248-01-01', 'INTERVAL \'1 2\' DAY TO HOUR', '1 25', '7')) AS s;
 -- callback: rare syntax
 SELECT s, try_cast(s AS DOUBLE), try_cast(s AS DECIMAL(9,2)), unix_micros(try_cast(s AS TIMESTAMP)), CAST(try_cast(s AS TIMESTAMP_NTZ) AS STRING),

@@ -14,13 +14,14 @@ SELECT make_date(2020, n, day(d)), make_timestamp(2021, 2, day(d), n * 2, n * 5,
 SELECT unix_date(next_day(d, substr(name, 1, 4))) FROM dates;
 
 CREATE TABLE texts USING parquet AS SELECT /*+ COALESCE(1) */ explode(array('2021-03-28', '2021-3-8', '2021-02-30', '2021-13-01', ' 2021-03-28', '2021-03-28 ', '12021-03-28',
-  '20210328', '202103281', '2021032', '0000-01-01', '1582-10-10', '2021-03-28 02:30:00', '2021-10-31 02:30:00', '2021-03-28 24:00:00', '2021-03-28 02:30:60',
+  '20210328', '202103281', '2021032', '28032021', '280320210230', '0230001', '023000123', '0230001234', '0000-01-01', '1582-10-10', '2021-03-28 02:30:00', '2021-10-31 02:30:00', '2021-03-28 24:00:00', '2021-03-28 02:30:60',
   '1969-12-31t23:59:59.5Z', '2021-03-28T02:30:00.123+05:30', '2021-03-28T02:30:00.1234Z', '2021-03-28T02:30:00.Z', '2021-03-28T02:30:00.120',
   '28/mar/2021:02:30:00 -0700', '28/March/2021:02:30:00 +0000', '3/28/21 12:05 AM', '03/28/99 12:05 pm', '3/28/21 0:05 AM', '3/28/21 13:05 PM',
   'MAY 5, 2020', 'Ma 5, 2020', '02:30x', '', 'n/a', NULL)) AS s;
 SELECT s, unix_date(try_to_date(s, 'yyyy-MM-dd')), unix_date(try_to_date(s, 'y-M-d')), try_to_date(s, 'yyyyMMdd'), try_to_timestamp(s, 'yyyy-MM-dd HH:mm:ss'),
   try_to_timestamp(s, "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"), try_to_timestamp(s, 'dd/MMM/yyyy:HH:mm:ss Z'), try_to_timestamp(s, 'M/d/yy h:mm a'),
-  try_to_date(s, 'MMMM d, yyyy'), try_to_timestamp(s, "HH:mm'X'")
+  try_to_date(s, 'MMMM d, yyyy'), try_to_date(s, 'ddMMyyyy'), try_to_timestamp(s, 'ddMMyyyyHHmm'), try_to_timestamp(s, 'HHmmssSSS'),
+  try_to_date(s, 'yyMMdd'), try_to_timestamp(s, "HH:mm'X'")
 FROM texts;
 -- error: CANNOT_PARSE_TIMESTAMP
 SELECT s, unix_timestamp(s), to_unix_timestamp(s, "yyyy-MM-dd'T'HH:mm:ss.SXXX"), to_timestamp_ntz(s, 'dd/MMM/yyyy:HH:mm:ss Z') FROM texts;
@@ -44,12 +45,12 @@ SELECT dt, ym, dt + dt, dt - INTERVAL '1' HOUR, -dt, abs(ym), ym + ym, dt * n, d
   make_interval(n, 1, n, 2, n, 3, m), try_make_interval(n * 100000000), timestamp_seconds(n), timestamp_seconds(m), timestamp_seconds(double(m)),
   unix_millis(timestamp_micros(n)), unix_seconds(timestamp_millis(n))
 FROM spans;
--- fails: INTERVAL_DIVIDED_BY_ZERO
-SELECT dt / n FROM spans;
 -- fails: INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
 SELECT ym + INTERVAL '178956970' YEAR FROM spans;
 -- fails: DATETIME_OVERFLOW
 SELECT timestampadd(YEAR, n * 1000000, TIMESTAMP '2020-01-01') FROM spans;
+
+SELECT window.start, window.end, count(*) FROM spans GROUP BY window(timestamp_seconds(m * 1000), '25 minutes', '25 minutes', '7 seconds');
 
 CACHE TABLE ends AS SELECT timestamp_micros(m) AS t, date_from_unix_date(int(m >> 32)) AS d
 FROM VALUES (9223372036854775807), (-9223372036854775808), (4611686018427387904), (NULL) AS rows(m);

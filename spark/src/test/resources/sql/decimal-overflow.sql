@@ -34,14 +34,9 @@ SELECT g, try_avg(v) FROM t GROUP BY g;
 -- Spark averages a small decimal as a double.
 SELECT g, avg(s) FROM t GROUP BY g;
 SELECT try_cast(v AS INT) FROM t;
--- spark: a cast from DECIMAL(38,7) to INT is not native
 SELECT try_cast(try_cast(v AS DECIMAL(38,7)) AS INT) FROM t;
--- Spark rounds these to 34 digits.
--- spark: is not native
-SELECT -(v + 0.001) FROM t;
--- spark: is not native
-SELECT abs(0.001 - v) FROM t;
--- spark: is not native
+-- callback: Spark rounds these to 34 digits
+SELECT -(v + 0.001), abs(0.001 - v) FROM t;
 SELECT m % 2 FROM t;
 
 SET spark.sql.decimalOperations.allowPrecisionLoss=false;

@@ -5,7 +5,9 @@ import scala.util.Try
 import dev.bellows.spark.translate.Infallible
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.util.GenericArrayData
 import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
 import org.scalatest.funsuite.AnyFunSuite
 
 /** Spark's own expressions, with ANSI on as by default, judge each proof on the extremes of its operands. */
@@ -27,11 +29,17 @@ class InfallibleSuite extends AnyFunSuite {
     case ShortType   => Seq[Short](Short.MinValue, Short.MaxValue, -1, 0)
     case IntegerType => Seq(Int.MinValue, Int.MaxValue, -1, 0)
     case LongType    => Seq(Long.MinValue, Long.MaxValue, -1L, 0L)
+    case FloatType   => Seq(Float.MaxValue, Float.NaN, 0f)
+    case BooleanType => Seq(true, false)
+    case StringType  => Seq("", "x", "1e400").map(UTF8String.fromString)
+    case DateType | _: YearMonthIntervalType                         => extremes(IntegerType)
+    case TimestampType | TimestampNTZType | _: DayTimeIntervalType   => extremes(LongType)
+    case ArrayType(element, _) => Seq(new GenericArrayData(extremes(element)))
     case _           => Seq(Double.MaxValue, Double.NaN, 0.0, -0.0)
   }
 
   private def arithmetic(a: Expression, b: Expression): Seq[Expression] =
-    Seq(Add(a, b), Subtract(a, b), Multiply(a, b), Divide(a, b), Remainder(a, b)).filter(
+    Seq(Add(a, b), Subtract(a, b), Multiply(a, b), Divide(a, b), Remainder(a, b), Pmod(a, b), IntegralDivide(a, b)).filter(
       _.checkInputDataTypes().isSuccess
     )
 
@@ -48,7 +56,17 @@ class InfallibleSuite extends AnyFunSuite {
         fail(s"$proven on $x, $y")
       proven.prettyName
     }
-    assert(proofs.distinct.size == 6)
+    assert(proofs.distinct.size == 8)
+  }
+
+  test("a cast that is proven never fails, whatever its types") {
+    val scalars = numbers ++ Seq(FloatType, BooleanType, StringType, DateType, TimestampType, TimestampNTZType) ++
+      Seq(DayTimeIntervalType(), DayTimeIntervalType(0), YearMonthIntervalType())
+    val types = scalars ++ scalars.map(ArrayType(_))
+    val casts = for (from <- types; to <- types) yield Cast(BoundReference(0, from, nullable = true), to, Some("Asia/Tokyo"))
+    val proven = casts.filter(cast => cast.resolved && Infallible(cast))
+    for (cast <- proven; x <- extremes(cast.child.dataType); _ <- Try(cast.eval(InternalRow(x))).failed) fail(s"$cast on $x")
+    assert(proven.count(_.dataType == StringType) == types.size)
   }
 
   test("the usual arithmetic of reports is proven") {

@@ -24,7 +24,7 @@ private object Casts {
       case (_, IntervalFields(fields)) if from != NullType => Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
       case (IntervalFields(fields), _)                     => Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
       case _ if overflowsAlways(from, to)                  => Some(NativeCall("cast", arguments(cast), strictMode))
-      case (decimal: DecimalType, ByteType | ShortType | IntegerType) if decimal.precision > 15 && decimal.scale > 6 =>
+      case (decimal: DecimalType, ByteType | ShortType | IntegerType) if cast.ansiEnabled && decimal.precision > 15 && decimal.scale > 6 =>
         Some(NativeCall("cast_long_fraction", cast.children, modeOf(cast.evalMode)))
       case _ => Option.when(isNative(from, to, cast.evalMode))(NativeCall("cast", arguments(cast), modeOf(cast.evalMode)))
     }

@@ -1,0 +1,26 @@
+package dev.bellows.spark
+
+/** The functions of numbers that no SELECT names. */
+class NumberSuite extends SparkSuite {
+  private def numbers = spark.range(12).selectExpr("id", "nullif(id % 2, 0) AS l", "sqrt(id % 3 - 1) AS d", "array(id) AS a")
+
+  test("dropping rows counts NaN as missing") {
+    for (wanted <- 3 to 4) {
+      val actual = native(numbers.na.drop(wanted))
+      assertSame(stock(numbers.na.drop(wanted)), actual)
+      assertAllNative(actual)
+      assert(actual.total("callbackRows") == 0)
+    }
+  }
+
+  test("an overflow in an insert names the column") {
+    spark.sql("CREATE TABLE narrow (tiny TINYINT) USING parquet")
+    try {
+      def insert(rows: Int) = spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")
+      val (expected, actual) = (stock(insert(200)), native(insert(200)))
+      assert(expected.condition.contains("CAST_OVERFLOW_IN_TABLE_INSERT") && actual.raisedByEngine)
+      assertSame(expected, actual)
+      assert(native(insert(128)).error.isEmpty && spark.table("narrow").count() == 64)
+    } finally spark.sql("DROP TABLE narrow").collect(): Unit
+  }
+}
