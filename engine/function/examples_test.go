@@ -14,7 +14,8 @@ import (
 func evaluate(t interface{ Cleanup(func()) }, name string, result vector.Type, mode expr.Mode, args Row) (vector.Value, error) {
 	call := expr.Call(name, result, mode)
 	for _, arg := range args {
-		call.Args = append(call.Args, expr.Literal(arg))
+		// An error does not list the operands that are literals.
+		call.Args = append(call.Args, expr.Call("coalesce", arg.Type, expr.Legacy, expr.Literal(arg)))
 	}
 	program := NewTask(t, 1<<20).NewProgram()
 	nodes, err := program.Compile(call)

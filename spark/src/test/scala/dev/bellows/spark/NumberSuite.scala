@@ -1,5 +1,7 @@
 package dev.bellows.spark
 
+import scala.util.Try
+
 /** The functions of numbers that no SELECT names. */
 class NumberSuite extends SparkSuite {
   private def numbers = spark.range(12).selectExpr("id", "nullif(id % 2, 0) AS l", "sqrt(id % 3 - 1) AS d", "array(id) AS a")
@@ -16,11 +18,13 @@ class NumberSuite extends SparkSuite {
   test("an overflow in an insert names the column") {
     spark.sql("CREATE TABLE narrow (tiny TINYINT) USING parquet")
     try {
-      def insert(rows: Int) = spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")
-      val (expected, actual) = (stock(insert(200)), native(insert(200)))
+      def insert(rows: Int, inEngine: Boolean) = withSettings(Settings.Enabled.key -> inEngine.toString) {
+        Outcome(Nil, Try(spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")).failed.toOption, Nil)
+      }
+      val (expected, actual) = (insert(200, inEngine = false), insert(200, inEngine = true))
       assert(expected.condition.contains("CAST_OVERFLOW_IN_TABLE_INSERT") && actual.raisedByEngine)
       assertSame(expected, actual)
-      assert(native(insert(128)).error.isEmpty && spark.table("narrow").count() == 64)
+      assert(insert(128, inEngine = true).error.isEmpty && spark.table("narrow").count() == 64)
     } finally spark.sql("DROP TABLE narrow").collect(): Unit
   }
 }
