@@ -124,7 +124,7 @@ func (p *Parser) Parse(text []byte, zone *Zone) (int64, numeral.Verdict) {
 	return zone.Instant(local), numeral.Valid
 }
 
-// judgeMismatch is Unsure where Java reads more than Parse does: signs, very long numbers, odd offsets,
+// judgeMismatch is Unsure where Java reads more than Parse does: signed years, many leading zeros, odd offsets,
 // and letters of other scripts that equal ASCII ones in another case.
 func (it *item) judgeMismatch(text []byte) numeral.Verdict {
 	unsigned, _ := numeral.CutSign(text)
@@ -132,7 +132,8 @@ func (it *item) judgeMismatch(text []byte) numeral.Verdict {
 	signed := len(unsigned) < len(text) && len(digits) > 0
 	switch {
 	case it.isOffset() && (signed || len(text) > 0 && text[0] == 'z'),
-		it.isNumber() && (signed || len(digits) > longestField),
+		it.letter == 'y' && it.count != 2 && signed && len(digits) >= it.count,
+		it.varies() && len(digits) > longestField && digits[0] == '0',
 		!it.isNumber() && slices.ContainsFunc(text, func(character byte) bool { return character >= utf8.RuneSelf }):
 		return numeral.Unsure
 	}

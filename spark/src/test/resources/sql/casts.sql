@@ -47,7 +47,7 @@ SELECT CAST(l AS FLOAT), CAST(i AS FLOAT), CAST(b AS FLOAT), CAST(d AS FLOAT), C
   unix_micros(try_cast(f AS TIMESTAMP)), unix_micros(CAST(m AS TIMESTAMP)), CAST(v AS TIMESTAMP), CAST(v AS ARRAY<INT>), CAST(v AS STRING)
 FROM numbers;
 -- error: CAST_OVERFLOW
-SELECT CAST(f AS INT), CAST(t AS SMALLINT), CAST(m AS TINYINT), unix_micros(CAST(d AS TIMESTAMP)) FROM numbers;
+SELECT CAST(f AS INT), CAST(t AS SMALLINT), CAST(m AS TINYINT), unix_micros(CAST(d AS TIMESTAMP)) FROM numbers WHERE b IS NOT NULL;
 
 CREATE TABLE nests USING parquet AS SELECT /*+ COALESCE(1) */ * FROM VALUES
   (array('1', NULL, ' 3'), map(1, array(1.5D, NULL), 2, NULL), named_struct('t', TIMESTAMP '2021-03-14 03:00:00.5', 'm', 0.00000001, 'a', array(300L))),

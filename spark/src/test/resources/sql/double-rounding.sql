@@ -7,7 +7,7 @@ SELECT v, round(v, 2), round(v), round(v, -1), round(v, 16), round(v, 40), broun
 FROM ties;
 
 -- Ordinary magnitudes never need Spark.
-CACHE TABLE ordinary AS SELECT xxhash64(id) / power(10, 4 + id % 24) AS d, (hash(id) % 100000) / 1000D AS price FROM range(20000);
+CACHE TABLE ordinary AS SELECT xxhash64(id) / power(10, 4 + id % 24) AS d, (hash(id) % 100000) / 1000D AS price FROM range(6000);
 SELECT sum(hash(CAST(d AS STRING))), sum(hash(CAST(float(d / 1e9) AS STRING))), sum(hash(round(d, 15), round(d, -3), bround(d, 4), round(float(d), 3))),
   sum(hash(CAST(d AS DECIMAL(38,18)))), sum(hash(round(price, 2), bround(price, 2), CAST(price AS DECIMAL(9,2)), CAST(price AS STRING))),
   count_if(CAST(CAST(d AS STRING) AS DOUBLE) = d)

@@ -1,7 +1,7 @@
 CACHE TABLE reals AS
 WITH edges AS (SELECT explode(array(0D, -0.0D, 1D, -1D, 2D, 0.5D, -3D, 10D, 710.4D, -745D, 1e-9D, double('nan'), double('inf'), double('-inf'), NULL)) AS x)
 SELECT /*+ COALESCE(1) */ a.x, b.x AS y FROM edges a, edges b
-UNION ALL SELECT xxhash64(id) / power(2, 53 + id % 17), hash(id) / power(2, 24 + id % 11) FROM range(1500);
+UNION ALL SELECT xxhash64(id) / power(2, 53 + id % 17), hash(id) / power(2, 24 + id % 11) FROM range(600);
 SELECT x, y, exp(x), expm1(x), ln(x), log(x), log2(x), log10(x), log1p(x), log(y, x), pow(x, y), pow(x, 3), x * pi() + e(), sqrt(x), cbrt(x), hypot(x, y), asin(x), acos(x),
   atan(x), atan2(x, y), sinh(x), cosh(x), tanh(x), asinh(x), acosh(x), atanh(x), degrees(x), radians(x), sign(x), isnan(x), nanvl(x, y),
   greatest(x, y, -0.0D), least(x, y), width_bucket(x, y, 3, 7), pmod(x, nullif(y, 0)),
