@@ -91,7 +91,7 @@ func appendUnbase64(to []byte, in *operands) []byte {
 			break
 		} else if strict && b >= 0x80 {
 			return in.ask()
-		} else if strict && b != ' ' && (b < '\t' || b > '\r') && (b < 0x1c || b > 0x1f) {
+		} else if strict && !isJavaWhiteSpace(b) {
 			return in.reject()
 		}
 	}
@@ -104,3 +104,5 @@ func appendUnbase64(to []byte, in *operands) []byte {
 	// Java forgives some odd endings, and fails on others.
 	return in.ask()
 }
+
+func isJavaWhiteSpace(b byte) bool { return b >= '\t' && b <= '\r' || b >= 0x1c && b <= ' ' }

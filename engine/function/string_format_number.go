@@ -29,8 +29,9 @@ func appendAtPlaces(to []byte, in *operands, places int) []byte {
 	case vector.Float64:
 		x := v.Float64[in.rows[0]]
 		// Java starts from the shortest digits, and knows on which side of a tie the exact value lies, unless
-		// the tie is the first digit.
-		if size := math.Abs(x); math.IsNaN(x) || x != 0 && (size >= math.Pow10(14-places) || size < math.Pow10(-places) && size >= 4*math.Pow10(-places-1) && size < 0.01) {
+		// the tie is the first digit after zeros.
+		size, unit := math.Abs(x), math.Pow10(-places)
+		if math.IsNaN(x) || size >= 1e14*unit || places > 1 && math.Abs(size/unit-0.5) < 1e-6 {
 			return in.ask()
 		}
 		return strconv.AppendFloat(to, x, 'f', places, 64)

@@ -16,10 +16,13 @@ func TestStringFunctionsGiveInEveryLayoutWhatTheyGiveForOneRow(t *testing.T) {
 	// The column takes the place of the NULL.
 	column := Of(String, nil)
 	for name, args := range map[string]Row{
-		"concat":    {Of(String, "<"), column, Of(String, ">")},
-		"substring": {column, Of(Int32, -2), Of(Int32, 1)},
-		"pad":       {column, Of(Int32, 3)},
-		"upper":     {column, Of(String, "éÉ ßSS")},
+		"concat":         {Of(String, "<"), column, Of(String, ">")},
+		"substring":      {column, Of(Int32, -2), Of(Int32, 1)},
+		"pad":            {column, Of(Int32, 3)},
+		"lpad":           {column, Of(Int32, 4), Of(String, "é.")},
+		"unhex":          {column},
+		"regexp_replace": {column, Of(String, "[a-m]+"), Of(String, "<$0>"), Of(Int32, 1)},
+		"upper":          {column, Of(String, "éÉ ßSS")},
 	} {
 		at := slices.Index(args, column)
 		call := expr.Call(name, String, expr.Legacy)

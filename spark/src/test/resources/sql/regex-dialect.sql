@@ -16,6 +16,12 @@ FROM t;
 SELECT regexp_replace(s, '\\b', '|'), regexp_replace(s, '^.', '*', 4), str_to_map(concat('x:', replace(s, ',,'))), str_to_map(concat(s, ';z = 1'), ';', '\\s*=\\s*')
 FROM t WHERE i NOT IN (3, 6, 16) AND n = 0;
 
+-- Every pattern of three parts, in a column.
+CREATE TABLE parts USING parquet AS
+SELECT /*+ COALESCE(1) */ explode(array('a', 'b?', '(ab|a)', '(b)*', '[^b]+?', '.{1,2}', '(?:a|b,)+', '\\w*+', '(?!b)', '(?<=a|,b)', '(?>ab?)', '$', '|', '(?i)A')) AS x;
+SELECT p, regexp_replace('abab,ba,bab\n', p, '<$0>'), regexp_extract_all('aabb,b,a', concat(p, '()'), 1), split('babaa,ab', p)
+FROM (SELECT concat(a.x, b.x, c.x) AS p FROM parts a, parts b, parts c);
+
 SELECT regexp_replace(concat('😀', s), '[^a-z]', '?'), regexp_extract(concat(s, '😀'), '(.)$'), regexp_instr(concat('😀', s), 'd') FROM t WHERE n = 0;
 -- callback: Java matches between surrogates, knows more letters, keeps captures that it gave back, and has more syntax
 SELECT hex(regexp_replace(concat('😀', s), 'x*', '-')), regexp_replace(s, '\\b', '|'), regexp_extract(s, '(?:(.)b)*ab', 1), split(s, '[a-z&&[^b]]'),

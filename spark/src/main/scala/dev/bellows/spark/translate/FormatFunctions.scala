@@ -1,18 +1,28 @@
 package dev.bellows.spark.translate
 
+import java.util.Locale
+
 import scala.util.matching.Regex
 
-import dev.bellows.spark.translate.StringCalls.anyCollation
+import dev.bellows.spark.translate.StringCalls._
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
-/** Values printed by a constant format. */
+/** Values printed or read by a constant format. */
 private object FormatFunctions {
   val lookup: PartialFunction[Expression, NativeCall] = Function.unlift[Expression, NativeCall] {
     case FormatString(StringLiteral(format), values @ _*) => fields(format, values).map(anyCollation("format_string", _: _*))
     case FormatNumber(number, IntegerLiteral(places)) if places >= 0 && places <= MostPlaces =>
       Some(NativeCall.of("format_number", number, Literal(places)))
-    case _ => None
+    case ToCharacter(number, Template(template)) => Some(NativeCall.of("to_char", number, template))
+    case ToNumber(text, Template(template))      => Some(anyCollation("to_number", text, template).raising)
+    case TryToNumber(text, Template(template))   => Some(anyCollation("to_number", text, template))
+    case _                                       => None
+  }
+
+  /** A template of digits, signs and separators, which the analyzer has checked. */
+  private object Template {
+    def unapply(e: Expression): Option[Literal] = StringLiteral.unapply(e).map(text => Literal(text.toUpperCase(Locale.ROOT)))
   }
 
   private val MostPlaces = 30

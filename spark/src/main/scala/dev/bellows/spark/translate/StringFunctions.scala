@@ -69,9 +69,9 @@ private object StringFunctions {
     case Static("ExpressionImplUtils", "quote", Seq(text))        => anyCollation("quote", text)
     case Static("ExpressionImplUtils", "isLuhnNumber", Seq(text)) => anyCollation("luhn_check", text)
 
-    // The analyzer has checked that each is a constant of one character, or NULL.
-    case e: Mask if e.children.tail.forall(_.foldable) =>
-      anyCollation("mask", e.input +: e.children.tail.map(mask => Literal(Option(mask.eval()).fold("")(_.toString))): _*)
+    // Spark would use half of a surrogate pair.
+    case e: Mask if isText(e) && e.children.tail.forall(mask => mask.foldable && textOf(mask).length <= 1) =>
+      anyCollation("mask", e.input +: e.children.tail.map(mask => Literal(textOf(mask))): _*)
   }
 
   val lookup: PartialFunction[Expression, NativeCall] =
@@ -79,6 +79,8 @@ private object StringFunctions {
       .reduce(_.orElse(_))
 
   private def isText(e: Expression): Boolean = e.dataType.isInstanceOf[StringType] || e.dataType == BinaryType
+
+  private def textOf(constant: Expression): String = Option(constant.eval()).fold("")(_.toString)
 
   private def containment(name: String, text: Expression, part: Expression): NativeCall =
     comparing(if (Keys.isCollated(text.dataType)) s"caseless_$name" else name, text, part)
