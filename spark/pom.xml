@@ -46,8 +46,12 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.version}</version>
+      <!-- For tests of Hive's UDFs, over the rest of Spark at the release above. -->
+      <version>4.1.1</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>org.apache.spark</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.scalatest</groupId>

@@ -101,8 +101,7 @@ class UdfSuite extends SparkSuite {
     }
 
     test(s"$f fails with Spark's error") {
-      val sql = s"SELECT sum($f(40 - id)) FROM t"
-      failsAlike(sql)
+      failsAlike(s"SELECT sum($f(abs(id - 41) - 1)) FROM t")
       calledBack(s"SELECT sum(IF(id <= 40, $f(40 - id), 0)) FROM t")
     }
   }
