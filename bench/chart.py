@@ -3,7 +3,7 @@
 from html import escape
 
 COLOURS = ["#999999", "#d55e00", "#e69f00", "#0072b2", "#009e73", "#cc79a7"]
-LEFT, WIDTH, BAR, GAP = 60, 640, 12, 10
+LEFT, WIDTH, BAR, GAP = 100, 640, 12, 10
 
 
 def draw(title: str, totals: dict[str, float], queries: dict[str, dict[str, float]]) -> str:

@@ -33,6 +33,7 @@ class Measurement:
     cpu_seconds: float = 0
     peak_mib: float = 0
     spilled_mib: float = 0
+    left_to_spark: list[str] = field(default_factory=list)
 
 
 class System(Protocol):
@@ -105,10 +106,13 @@ class Bellows(Spark):
         before = self.cpu_seconds()
         measurement = super().run(sql)
         measurement.cpu_seconds = self.cpu_seconds() - before
-        measurement.peak_mib = int((self.engine / "status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+        measurement.peak_mib = self.peak_mib()
         if self.budget_mib < BUDGET_MIB:
             measurement.spilled_mib = tpch.Run([], 0, self.query).total("spillSize") / 2**20
         return measurement
+
+    def peak_mib(self) -> float:
+        return int((self.engine / "status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
     def cpu_seconds(self) -> float:
         if not self.engine.exists():
@@ -136,16 +140,14 @@ def budget_mib(side: str) -> int | None:
     return int(match[1] or BUDGET_MIB) if match else None
 
 
-def start(side: str, data: Path) -> System:
+def start_spark(side: str, data: Path) -> Spark:
     if budget := budget_mib(side):
         return Bellows(data, budget)
-    if side == "duckdb":
-        return DuckDB(data)
     return Spark(data, comet_settings(), "Comet") if side == "comet" else Spark(data, {"spark.driver.memory": "12g"})
 
 
 def both_passes(side: str, data: Path, queries: dict[str, str]) -> dict[str, Measurement]:
-    system = start(side, data)
+    system: System = DuckDB(data) if side == "duckdb" else start_spark(side, data)
 
     def run(name: str, stage: str) -> Measurement:
         sql = queries[name]

@@ -5,6 +5,24 @@ from measure import Measurement, budget_mib
 Results = dict[str, dict[str, Measurement]]
 
 
+def totals(results: Results) -> dict[str, Measurement]:
+    return {
+        side: Measurement(
+            seconds=sum(run.seconds for run in runs.values()),
+            cpu_seconds=sum(run.cpu_seconds for run in runs.values()),
+            fault="".join(run.fault for run in runs.values()),
+        )
+        for side, runs in results.items()
+    }
+
+
+def cell(run: Measurement, stock: Measurement | None) -> str:
+    if not run.seconds:
+        return "failed"
+    speed_up = f" ({stock.seconds / run.seconds:.1f}x)" if stock and stock is not run else ""
+    return f"{run.seconds:.2f} s{speed_up}{' *' if run.fault else ''}"
+
+
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
     print()

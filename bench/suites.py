@@ -5,30 +5,12 @@ import sys
 
 import chart
 import inputs
-from measure import BUDGET_MIB, Measurement, budget_mib, measure
-from report import Results, passes, print_memory, print_table
+from measure import BUDGET_MIB, budget_mib, measure
+from report import Results, cell, passes, print_memory, print_table, totals
 
 TITLES = {"tpch": "TPC-H", "tpcds": "TPC-DS"}
 # Over stock Spark, in total, at scale 10.
 TARGET_SPEED_UPS = {"tpch": "4x", "tpcds": "2.5x"}
-
-
-def totals(results: Results) -> dict[str, Measurement]:
-    return {
-        side: Measurement(
-            seconds=sum(run.seconds for run in runs.values()),
-            cpu_seconds=sum(run.cpu_seconds for run in runs.values()),
-            fault="".join(run.fault for run in runs.values()),
-        )
-        for side, runs in results.items()
-    }
-
-
-def cell(run: Measurement, stock: Measurement | None) -> str:
-    if not run.seconds:
-        return "failed"
-    speed_up = f" ({stock.seconds / run.seconds:.1f}x)" if stock and stock is not run else ""
-    return f"{run.seconds:.2f} s{speed_up}{' *' if run.fault else ''}"
 
 
 def show(benchmark: str, scale: str, results: Results) -> None:

@@ -1,11 +1,13 @@
 LINTS += lint-python
 
-.PHONY: need-demo demo bench bench-suites bench-scans bench-packing bench-cluster bench-submit
+.PHONY: need-demo demo bench bench-suites bench-etl bench-scans bench-packing bench-cluster bench-submit
 
 SCALE ?= 10
 OPENB ?= ../shared/data/openb
 BENCHMARKS ?= tpch tpcds
 SIDES ?= spark bellows bellows-512m comet duckdb
+ETL_SCALE ?= 1
+ETL_SIDES ?= spark bellows
 PYTHON_SOURCES := bench examples/tpch
 
 # All at once, so that a newcomer installs everything in one go.
@@ -16,7 +18,7 @@ demo: need-demo cli executor jar nvrtc
 	data="$$(bench/tpc-data tpch 1 lineitem)"; spark="$$(tools/fetch spark)"; \
 	SPARK_HOME="$$spark/pyspark" dist/bin/bellows run examples/tpch/tpch.yaml --conf spark.log.level=WARN -- "$$data" q1 q6 --compare
 
-bench: bench-suites bench-scans bench-kernels bench-packing bench-cluster bench-submit
+bench: bench-suites bench-etl bench-scans bench-kernels bench-packing bench-cluster bench-submit
 
 bench-packing: need-go
 	go run ./bench/packing -traces '$(OPENB)'
@@ -28,17 +30,20 @@ bench-submit: operator
 	@tools/need java
 	go run ./bench/submission $(SUBMIT_FLAGS)
 
-BENCH_PYTHON = spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; \
-	SPARK_HOME="$$spark/pyspark" PYTHONPATH="examples/tpch:$$duckdb:$$spark" python3
+BENCH_PYTHON = spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; pandas="$$(tools/fetch pandas)"; \
+	SPARK_HOME="$$spark/pyspark" PYTHONPATH="examples/tpch:$$duckdb:$$pandas:$$spark" python3
 
 bench-suites: need-demo executor jar
 	@$(BENCH_PYTHON) bench/suites.py --benchmarks $(BENCHMARKS) --scales $(SCALE) --sides $(SIDES) --queries $(QUERIES)
+
+bench-etl: need-demo executor jar
+	@$(BENCH_PYTHON) bench/etl.py --scale $(ETL_SCALE) --sides $(ETL_SIDES) --jobs $(JOBS)
 
 bench-scans: need-demo executor jar
 	@$(BENCH_PYTHON) bench/scans.py $(lastword $(SCALE))
 
 lint-python:
-	linters="$$(tools/fetch python-linters)"; spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; \
+	linters="$$(tools/fetch python-linters)"; spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; pandas="$$(tools/fetch pandas)"; \
 	"$$linters/bin/ruff" check .; \
 	"$$linters/bin/ruff" format --check --exclude '*.md' .; \
-	PYTHONPATH="$$linters:$$spark:$$duckdb" python3 -m mypy --strict $(PYTHON_SOURCES)
+	PYTHONPATH="$$linters:$$spark:$$duckdb:$$pandas" python3 -m mypy --strict $(PYTHON_SOURCES)
