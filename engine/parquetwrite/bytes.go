@@ -3,6 +3,7 @@ package parquetwrite
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
 	"bellows.dev/bellows/engine/decimal"
 	"bellows.dev/bellows/engine/memory"
@@ -67,9 +68,13 @@ func (b *byteArrays) bounds(codes []int32) bounds {
 		}
 	}
 	if codes == nil {
+		low, high := leadingWord(least), leadingWord(most)
 		for len(page) > 0 {
 			value := plainString(page)
-			widen(value)
+			if word := leadingWord(value); word <= low || word >= high {
+				widen(value)
+				low, high = min(low, word), max(high, word)
+			}
 			page = page[lengthBytes+len(value):]
 		}
 		return bounds{least, most, true}
@@ -86,6 +91,11 @@ func (b *byteArrays) bounds(codes []int32) bounds {
 		}
 	}
 	return bounds{least, most, true}
+}
+
+// leadingWord orders values by their first 8 bytes. It takes one that has the capacity of a word.
+func leadingWord(value []byte) uint64 {
+	return binary.BigEndian.Uint64(value[:8]) &^ (math.MaxUint64 >> (8 * min(len(value), 8)))
 }
 
 func (b *byteArrays) clearPage() { truncate(b.account, &b.page, 0) }

@@ -1,7 +1,6 @@
 package parquetwrite
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 
@@ -104,8 +103,7 @@ func hashString(value []byte) uint32 {
 	if len(value) > 8 {
 		return uint32(maphash.Bytes(seed, value))
 	}
-	word := binary.LittleEndian.Uint64(value[:8]) & (1<<(8*len(value)) - 1)
-	return uint32(hashWord(int64(word)) >> 32)
+	return uint32(hashWord(int64(leadingWord(value))) >> 32)
 }
 
 func (b *byteArrays) growTable() []stringSlot {

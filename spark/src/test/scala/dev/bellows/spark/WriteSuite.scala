@@ -1,5 +1,7 @@
 package dev.bellows.spark
 
+import java.io.{FilterOutputStream, IOException, OutputStream}
+import java.net.URI
 import java.nio.file.{Files, Path}
 import java.util.concurrent.atomic.AtomicInteger
 
@@ -11,6 +13,8 @@ import scala.util.Try
 
 import dev.bellows.spark.engine.Engine
 import dev.bellows.spark.plan.Reason
+import org.apache.hadoop.fs.{Path => HadoopPath, RawLocalFileSystem}
+import org.apache.hadoop.fs.permission.FsPermission
 import org.apache.spark.TaskContext
 import org.apache.spark.sql.{DataFrame, DataFrameWriter, Row}
 import org.apache.spark.sql.execution.QueryExecution
@@ -20,6 +24,17 @@ import org.apache.spark.sql.types.MetadataBuilder
 import org.apache.spark.sql.util.QueryExecutionListener
 import org.scalatest.concurrent.Eventually._
 import org.scalatest.time.{Seconds, Span}
+
+/** Local files under another scheme. A folder named `full` has no room. */
+final class CrampedFileSystem extends RawLocalFileSystem {
+  override def getUri: URI = URI.create("cramped:///")
+
+  override protected def createOutputStreamWithMode(path: HadoopPath, append: Boolean, mode: FsPermission): OutputStream =
+    new FilterOutputStream(super.createOutputStreamWithMode(path, append, mode)) {
+      override def write(bytes: Array[Byte], start: Int, length: Int): Unit =
+        if (path.toString.contains("/full/")) throw new IOException("no room") else out.write(bytes, start, length)
+    }
+}
 
 private object WriteSuite {
   val faultsLeft = new AtomicInteger
@@ -271,6 +286,16 @@ class WriteSuite extends SparkSuite("local[2,3]") {
       assertEngineRan(writeWith(fault, times = 1, retried.root))
       assert(faultsLeft.get < 0 && retried.footers.size == 5)
       assertSame(stock(spark.range(50000).toDF()), stock(read(retried)))
+    }
+  }
+
+  test("another file system takes the bytes, and its failure is Spark's") {
+    withSettings("fs.cramped.impl" -> classOf[CrampedFileSystem].getName) {
+      agreedFiles(path => numbers.write.parquet(s"cramped://$path"))
+      val files = WrittenFiles(fresh().resolve("full"))
+      val rows = spark.range(0, 20000, 1, 1).selectExpr("xxhash64(id) AS n")
+      assert(run(enabled = true)(rows.write.parquet(s"cramped://${files.root}")).condition.contains("TASK_WRITE_FAILED"))
+      assert(files.all.isEmpty)
     }
   }
 
