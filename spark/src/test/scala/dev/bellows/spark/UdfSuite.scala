@@ -48,6 +48,14 @@ class UdfSuite extends SparkSuite {
     outcome
   }
 
+  private def callsAlike(sql: String): Unit = withClue(sql) {
+    val (expected, wanted) = watching(stock(spark.sql(sql)))
+    val (actual, seen) = watching(native(spark.sql(sql)))
+    assertSame(expected, actual)
+    assertAllNative(actual)
+    assert(wanted.nonEmpty && seen == wanted)
+  }
+
   /** The message names a lambda's class, which depends on where it was deserialized. */
   private def failsAlike(sql: String): Unit = {
     val (expected, actual) = (stock(spark.sql(sql)), native(spark.sql(sql)))
@@ -91,18 +99,20 @@ class UdfSuite extends SparkSuite {
         s"SELECT k IN (1, $f(id)), transform(array(id), x -> IF(k = 2, $f(x + 200), 0)) FROM t",
         s"SELECT sum($f(id)) FILTER (WHERE k = 2), count(*) FROM t"
       )
-      for (sql <- shapes) withClue(sql) {
-        val (expected, wanted) = watching(stock(spark.sql(sql)))
-        val (actual, seen) = watching(native(spark.sql(sql)))
-        assertSame(expected, actual)
-        assertAllNative(actual)
-        assert(wanted.nonEmpty && seen == wanted)
-      }
+      shapes.foreach(callsAlike)
     }
 
     test(s"$f fails with Spark's error") {
       failsAlike(s"SELECT sum($f(abs(id - 41) - 1)) FROM t")
       calledBack(s"SELECT sum(IF(id <= 40, $f(40 - id), 0)) FROM t")
+    }
+  }
+
+  test("a UDF below a broadcast join is called for each match, and the join stays native") {
+    for (f <- Seq("java_watch", "generic_watch")) {
+      val twice = s"(SELECT k, $f(id) AS v FROM t) a JOIN (SELECT k FROM t WHERE id IN (1, 2, 5)) b USING (k)"
+      callsAlike(s"SELECT /*+ BROADCAST(b) */ k, sum(v), max(v) FROM $twice GROUP BY k")
+      callsAlike(s"SELECT /*+ BROADCAST(b, c) */ v FROM $twice JOIN t c ON c.id = a.k AND c.id < 2")
     }
   }
 
