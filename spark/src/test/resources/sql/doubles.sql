@@ -23,6 +23,7 @@ SELECT min(a), max(a), sum(a), avg(a) FROM t WHERE a = 0D;
 SELECT sum(a), avg(a), sum(-abs(b)) FROM t WHERE a IN (1.5D, -2.5D, 32768D) AND b = 0D;
 SELECT count(DISTINCT a) FROM t;
 SELECT try_cast(a AS DECIMAL(10,2)), round(a), round(a, 14), sqrt(a) FROM t;
+-- callback: versions of Java print large numbers with different digits
 SELECT try_cast(a AS DECIMAL(30,2)) FROM t;
 -- The guard proves that the division cannot fail, so it is native even where Spark may skip rows.
 SELECT CASE b WHEN 0 THEN NULL ELSE a / b END FROM t LIMIT 1000;
