@@ -21,9 +21,7 @@ SELECT g, avg(ym), avg(dt), try_avg(years) FROM t GROUP BY g;
 -- fails: INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
 SELECT g, sum(years) FROM t GROUP BY g;
 
--- callback: collation keys
 SELECT lc, lcs, count(*), count(DISTINCT k), max(id) FROM t WHERE id > 0 GROUP BY lc, lcs;
--- callback: collation keys
 SELECT g, min(lc), max(lc), max(lcs), max_by(id, lc), count(DISTINCT lc) FROM t GROUP BY g;
 
 SELECT id, min(f) OVER w, max(b) OVER w, min(ts) OVER w, max(ints) OVER w, min(st) OVER w, first(m, true) OVER w, last(st) OVER w,

@@ -42,6 +42,4 @@ SELECT avg(i), size(histogram_numeric(y, 2)) FROM t WHERE id < 2;
 -- The partial aggregate is Spark's and the final one the engine's.
 -- spark: HashAggregate: bit_length(STRING) is not native
 SELECT y, sum(bit_length(s) * m), avg(bit_length(s)), avg(m), count(s) FROM t GROUP BY y;
--- And the other way round.
--- spark: HashAggregate: bround(
 SELECT y, bround(avg(m), 1), bround(avg(m), 1) + sum(w), avg(i), count(s) FROM t GROUP BY y;
