@@ -47,24 +47,30 @@ func (s exactSum) merge(r *rows, states []*vector.Vector) error {
 }
 
 func (s exactSum) add(r *rows, values *vector.Vector) error {
-	sums, overflowed, narrow := s.sums.Slice(), s.overflowed.Slice(), values.Type.Kind != vector.Int64
+	sums, overflowed := s.sums.Slice(), s.overflowed.Slice()
 	for row := range r.active.Rows() {
 		if !values.IsValid(row) {
 			continue
 		}
 		group := r.groups[row]
-		x, y := sums[group], values.IntAt(row)
-		switch sum := x + y; {
-		case (x^sum)&(y^sum) >= 0 && (!narrow || sum == int64(int32(sum))):
+		switch sum, fits := AddExactly(sums[group], values, row); {
+		case fits:
 			sums[group] = sum
 		case s.function.Mode == expr.Try:
 			overflowed[group] = true
 		default:
-			operands := []vector.Value{{Type: values.Type, Int: x}, {Type: values.Type, Int: y}}
+			operands := []vector.Value{{Type: values.Type, Int: sums[group]}, values.Value(row)}
 			return &expr.RowError{ID: s.function.ID, Function: s.function.Function, Operands: operands}
 		}
 	}
 	return nil
+}
+
+// AddExactly adds a row of 32-bit or 64-bit integers to a sum, and reports whether the result fits their type.
+func AddExactly(x int64, values *vector.Vector, row int) (sum int64, fits bool) {
+	y := values.IntAt(row)
+	sum = x + y
+	return sum, (x^sum)&(y^sum) >= 0 && (values.Type.Kind == vector.Int64 || sum == int64(int32(sum)))
 }
 
 func (s exactSum) emit(first, n int, out []*vector.Storage) {

@@ -42,20 +42,24 @@ type moments struct{ doubles }
 func (m moments) update(r *rows, args []*vector.Vector) error {
 	groups := m.Slice()
 	for row := range r.active.Rows() {
-		s := groups[int(r.groups[row])*m.width:][:m.width]
-		count, delta := s[0]+1, args[0].Float64[row]-s[1]
-		step := delta / count
-		s[0], s[1], s[2] = count, s[1]+step, s[2]+float64(delta*(delta-step))
-		if len(s) == 3 {
-			continue
-		}
-		delta2, step2 := float64(delta*delta), float64(step*step)
-		s[3] = s[3] - float64(3*step*s[2]) + float64(delta*(delta2-step2))
-		if len(s) == 5 {
-			s[4] = s[4] - float64(4*step*s[3]) - float64(6*step2*s[2]) + float64(delta*(float64(delta*delta2)-float64(step*step2)))
-		}
+		AddToMoments(groups[int(r.groups[row])*m.width:][:m.width], args[0].Float64[row])
 	}
 	return nil
+}
+
+// AddToMoments adds a value to the three, four or five doubles of one state.
+func AddToMoments(s []float64, value float64) {
+	count, delta := s[0]+1, value-s[1]
+	step := delta / count
+	s[0], s[1], s[2] = count, s[1]+step, s[2]+float64(delta*(delta-step))
+	if len(s) == 3 {
+		return
+	}
+	delta2, step2 := float64(delta*delta), float64(step*step)
+	s[3] = s[3] - float64(3*step*s[2]) + float64(delta*(delta2-step2))
+	if len(s) == 5 {
+		s[4] = s[4] - float64(4*step*s[3]) - float64(6*step2*s[2]) + float64(delta*(float64(delta*delta2)-float64(step*step2)))
+	}
 }
 
 func (m moments) merge(r *rows, states []*vector.Vector) error {

@@ -110,15 +110,20 @@ func (r *ranking) open(c *call, row int) bool {
 	for i := range entries {
 		entries[i] = rankedValue{rankingKey(r.values, start+i), start + i}
 	}
-	slices.SortFunc(entries, func(x, y rankedValue) int {
-		if x.key != y.key {
-			return cmp.Compare(x.key, y.key)
-		}
-		return vector.Compare(r.values, x.at, r.values, y.at)
-	})
+	direction := 1
 	if r.descending {
-		slices.Reverse(entries)
+		direction = -1
 	}
+	slices.SortFunc(entries, func(x, y rankedValue) int {
+		switch {
+		case x.key != y.key:
+			return direction * cmp.Compare(x.key, y.key)
+		case r.values.Float64 != nil:
+			// The zeros tie, and -0.0 comes first in Spark's table unless that is large.
+			return cmp.Compare(math.Float64bits(r.values.Float64[y.at]), math.Float64bits(r.values.Float64[x.at]))
+		}
+		return direction * vector.Compare(r.values, x.at, r.values, y.at)
+	})
 	var total int64
 	for i := range entries {
 		total += fields[1].Int64[entries[i].at]
@@ -132,7 +137,7 @@ func rankingKey(values *vector.Vector, row int) int64 {
 	switch values.Type.Kind {
 	case vector.Float64:
 		bits := int64(math.Float64bits(values.Float64[row]))
-		return bits ^ bits>>63&math.MaxInt64
+		return (bits&math.MaxInt64 ^ bits>>63) - bits>>63
 	case vector.Decimal:
 		if value := values.DecimalAt(row); !value.IsInt64() {
 			return value.Hi>>63 ^ math.MaxInt64

@@ -130,11 +130,12 @@ func (d *Document) string(v Value) []byte {
 	return appendUnescaped(d.decoded.Resize(d.account, len(raw))[:0], raw)
 }
 
-func (d *Document) add(t token) {
+func (d *Document) add(kind Kind, start, end int) *token {
 	if int(d.count) == len(d.room) {
 		d.room = d.buffer.Extend(d.account, max(256, 2*len(d.room)))
 	}
-	t.next = d.count + 1
-	d.room[d.count] = t
+	t := &d.room[d.count]
 	d.count++
+	t.kind, t.start, t.end, t.next = kind, int32(start), int32(end), d.count
+	return t
 }

@@ -58,7 +58,7 @@ func (d *Document) container(at, depth int, kind Kind, closer byte) int {
 		return d.odd()
 	}
 	self, text := d.count, d.text
-	d.add(token{kind: kind})
+	d.add(kind, at, at)
 	if at = skipSpace(text, at+1); peek(text, at) == closer {
 		return at + 1
 	}
@@ -118,7 +118,7 @@ func (d *Document) keyword(at, depth int, word string, kind Kind) int {
 	if end > len(d.text) || string(d.text[at:end]) != word {
 		return d.broken(at, depth > 1)
 	}
-	d.add(token{kind: kind})
+	d.add(kind, at, end)
 	return end
 }
 
@@ -156,6 +156,6 @@ func (d *Document) number(start, depth int) int {
 	case at-start > maximumNumberBytes:
 		return d.odd()
 	}
-	d.add(token{kind: kind, start: int32(start), end: int32(at)})
+	d.add(kind, start, at)
 	return at
 }

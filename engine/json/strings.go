@@ -35,12 +35,12 @@ func skipPlain(text []byte, at int) int {
 
 // quoted scans a string from its opening quote.
 func (d *Document) quoted(quote int) int {
-	text, t := d.text, token{kind: String, start: int32(quote + 1)}
+	text, escaped, wide := d.text, false, false
 	for at := skipPlain(text, quote+1); at < len(text); at = skipPlain(text, at) {
 		switch first := text[at]; {
 		case first == '"':
-			t.end = int32(at)
-			d.add(t)
+			t := d.add(String, quote+1, at)
+			t.escaped, t.wide = escaped, wide
 			return at + 1
 		case first == '\\':
 			character, size := readEscape(text[at:])
@@ -49,13 +49,13 @@ func (d *Document) quoted(quote int) int {
 			} else if size == 0 {
 				return d.broken(at, true)
 			}
-			at, t.escaped = at+size, true
+			at, escaped = at+size, true
 		default:
 			_, size := utf8.DecodeRune(text[at:])
 			if size == 1 {
 				return d.odd()
 			}
-			at, t.wide = at+size, true
+			at, wide = at+size, true
 		}
 	}
 	return d.broken(len(text), true)

@@ -23,12 +23,13 @@ type Spec struct {
 	Functions []Function
 }
 
-// Function is one of these, where only the last three lines have a frame:
+// Function is one of these, where only the last four lines have a frame:
 //
 //	row_number rank dense_rank  int
 //	percent_rank cume_dist      double
 //	ntile                       int; N is the number of buckets
 //	count sum avg               the state that expr.Aggregate describes; a decimal sum may exceed its precision
+//	moments exact_sum           the state that expr.Aggregate describes
 //	min max                     Argument's type
 //	nth                         the frame's Nth value, counted from the end when N is negative, or else Default
 type Function struct {

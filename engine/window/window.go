@@ -97,6 +97,8 @@ func (w *window) newEvaluator(f Function) (evaluator, error) {
 		return nil, err
 	case isSum(f):
 		return w.newSum(f, frames), nil
+	case foldOf(f) != nil:
+		return w.newRefolded(f, frames, foldOf(f)), nil
 	case isPick(f):
 		return w.newPick(f, frames)
 	}

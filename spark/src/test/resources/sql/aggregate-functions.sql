@@ -17,6 +17,7 @@ SELECT g, collect_list(k), collect_list(f), collect_list(wide), collect_list(s) 
 FROM t GROUP BY g;
 
 SELECT g, median(k), median(x), percentile(f, array(0, 0.3, 0.77, 1)), percentile(wide, 0.4), median(d), median(ym),
+  median(y * 0), percentile_disc(0.5) WITHIN GROUP (ORDER BY CAST(y * 0 AS FLOAT) DESC),
   percentile(dt, array(0.1, 0.6)), percentile(n, array()), percentile_cont(0.2) WITHIN GROUP (ORDER BY y DESC),
   percentile_disc(0.35) WITHIN GROUP (ORDER BY n), percentile_disc(0) WITHIN GROUP (ORDER BY tiny DESC),
   mode(s, true), mode() WITHIN GROUP (ORDER BY wide DESC), mode() WITHIN GROUP (ORDER BY day),
@@ -27,6 +28,7 @@ SELECT g, skewness(y), kurtosis(y), kurtosis(z), corr(y, z), covar_pop(k, y), co
   regr_r2(z, y), regr_sxx(z, y), regr_sxy(z, y), regr_syy(z, y), regr_avgx(z, y), regr_count(z, y), skewness(x),
   approx_count_distinct(x), approx_count_distinct(st), approx_count_distinct(wide, 0.3)
 FROM t GROUP BY g;
+SELECT g, count(DISTINCT s), sort_array(collect_list(DISTINCT s)), sort_array(collect_set(k)), median(n), max_by(m, id) FROM t GROUP BY ROLLUP (g);
 -- error: DIVIDE_BY_ZERO
 SELECT corr(g, y) FROM t GROUP BY g;
 

@@ -22,12 +22,17 @@ SELECT g, avg(ym), avg(dt), try_avg(years) FROM t GROUP BY g;
 SELECT g, sum(years) FROM t GROUP BY g;
 
 SELECT lc, lcs, count(*), count(DISTINCT k), max(id) FROM t WHERE id > 0 GROUP BY lc, lcs;
-SELECT g, min(lc), max(lc), max(lcs), max_by(id, lc), count(DISTINCT lc) FROM t GROUP BY g;
+SELECT g, min(lc), max(lc), max(lcs), max_by(id, lc), count(DISTINCT lc), approx_count_distinct(lc) FROM t GROUP BY g;
 
 SELECT id, min(f) OVER w, max(b) OVER w, min(ts) OVER w, max(ints) OVER w, min(st) OVER w, first(m, true) OVER w, last(st) OVER w,
   nth_value(ints, 2) IGNORE NULLS OVER w, sum(f) OVER w, avg(f) OVER w, count(m) OVER w,
+  try_sum(big) OVER w, try_avg(years) OVER w, try_sum(dt) OVER o, sum(ym) OVER w, avg(dt) OVER o, stddev(f) OVER w, kurtosis(k) OVER o,
   lag(ints, 1, array(7)) OVER o, lead(m) OVER o, lag(lc) OVER o, lead(cal, 2) OVER o, lag(void) OVER o
 FROM t WINDOW o AS (PARTITION BY g ORDER BY id), w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING);
 SELECT id, count(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '24' HOUR PRECEDING AND INTERVAL '10' HOUR FOLLOWING),
   sum(dt) OVER (ORDER BY ntz DESC RANGE BETWEEN INTERVAL '1' MONTH PRECEDING AND CURRENT ROW)
 FROM t;
+-- fails: INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
+SELECT sum(years) OVER (PARTITION BY g ORDER BY id) FROM t;
+-- spark: the window function max(STRING COLLATE UTF8_LCASE) is not native
+SELECT id, max(lc) OVER (PARTITION BY g) FROM t;

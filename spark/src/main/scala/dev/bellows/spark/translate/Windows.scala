@@ -2,10 +2,10 @@ package dev.bellows.spark.translate
 
 import scala.jdk.CollectionConverters._
 
-import dev.bellows.proto.WindowCall
+import dev.bellows.proto.{EvalMode => Mode, WindowCall}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.types.{DataType, DayTimeIntervalType, DecimalType, LongType}
+import org.apache.spark.sql.types.{DataType, DecimalType, LongType, NumericType}
 
 /**
  * A window function in the engine.
@@ -46,7 +46,7 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
         single(nth(value, 1, ignoreNulls, frame))
       case AggregateExpression(Last(value, ignoreNulls), _, false, None, _) =>
         single(nth(value, -1, ignoreNulls, frame))
-      case e @ AggregateExpression(_: Count | _: Sum | _: Average | _: Min | _: Max, _, false, None, _) =>
+      case e @ AggregateExpression(_: Count | _: Sum | _: Average | _: Min | _: Max | _: CentralMomentAgg, _, false, None, _) =>
         aggregate(e, frame)
       case e: AggregateExpression => throw notNative(e.aggregateFunction.prettyName)
       case function               => throw notNative(function.prettyName)
@@ -77,8 +77,7 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
   private def aggregate(expression: AggregateExpression, frame: SpecifiedWindowFrame): NativeWindowCall = {
     val function = expression.aggregateFunction.asInstanceOf[DeclarativeAggregate]
     val plain = new Aggregates(Nil, Seq(expression), input, translator).calls.head
-    if (plain.getFunction == "exact_sum" || plain.getMerge)
-      throw notNative(s"${function.prettyName}(${function.children.head.dataType.sql})")
+    if (plain.getMerge) throw notNative(s"${function.prettyName}(${function.children.head.dataType.sql})")
     Unsupported.when(plain.getArgsCount != 1, "the window function count of several values is not native")
     val sumCanOverflow = function.children.exists {
       case _: UnscaledValue => false
@@ -89,12 +88,13 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
         }
     }
     val canRaise = function match {
-      case sum: Sum if sum.dataType.isInstanceOf[DayTimeIntervalType] => true
+      case _: Sum | _: Average if !function.dataType.isInstanceOf[NumericType] => plain.getMode == Mode.EVAL_MODE_ANSI
       case sum: Sum => sumCanOverflow && sum.evalContext.evalMode == EvalMode.ANSI
       // Spark divides a sum of any size here, and the engine's has 128 bits.
       case average: Average if sumCanOverflow && average.dataType.isInstanceOf[DecimalType] =>
         throw notNative(s"avg(${average.child.dataType.sql})")
-      case _ => false
+      case _: CentralMomentAgg => Functions.canRaise(function.evaluateExpression)
+      case _                   => false
     }
     val call = named(plain.getFunction).setId(plain.getId).setMode(plain.getMode).setArgument(plain.getArgs(0))
     // Equal functions over different frames may share their buffer's attributes.
