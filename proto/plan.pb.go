@@ -1258,7 +1258,9 @@ type WindowCall struct {
 	Lower *FrameBound `protobuf:"bytes,9,opt,name=lower,proto3" json:"lower,omitempty"`
 	Upper *FrameBound `protobuf:"bytes,10,opt,name=upper,proto3" json:"upper,omitempty"`
 	// What a bound's `value` is compared with.
-	RangeKey      *SortOrder `protobuf:"bytes,11,opt,name=range_key,json=rangeKey,proto3" json:"range_key,omitempty"`
+	RangeKey *SortOrder `protobuf:"bytes,11,opt,name=range_key,json=rangeKey,proto3" json:"range_key,omitempty"`
+	// What min and max compare, when that is not the argument.
+	Key           *Expr `protobuf:"bytes,12,opt,name=key,proto3" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1366,6 +1368,13 @@ func (x *WindowCall) GetUpper() *FrameBound {
 func (x *WindowCall) GetRangeKey() *SortOrder {
 	if x != nil {
 		return x.RangeKey
+	}
+	return nil
+}
+
+func (x *WindowCall) GetKey() *Expr {
+	if x != nil {
+		return x.Key
 	}
 	return nil
 }
@@ -1947,7 +1956,7 @@ const file_plan_proto_rawDesc = "" +
 	"\x0epartition_keys\x18\x02 \x03(\v2\r.bellows.ExprR\rpartitionKeys\x12,\n" +
 	"\n" +
 	"order_keys\x18\x03 \x03(\v2\r.bellows.ExprR\torderKeys\x121\n" +
-	"\tfunctions\x18\x04 \x03(\v2\x13.bellows.WindowCallR\tfunctions\"\x9d\x03\n" +
+	"\tfunctions\x18\x04 \x03(\v2\x13.bellows.WindowCallR\tfunctions\"\xbe\x03\n" +
 	"\n" +
 	"WindowCall\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12\x1a\n" +
@@ -1961,7 +1970,8 @@ const file_plan_proto_rawDesc = "" +
 	"\x05lower\x18\t \x01(\v2\x13.bellows.FrameBoundR\x05lower\x12)\n" +
 	"\x05upper\x18\n" +
 	" \x01(\v2\x13.bellows.FrameBoundR\x05upper\x12/\n" +
-	"\trange_key\x18\v \x01(\v2\x12.bellows.SortOrderR\brangeKey\"m\n" +
+	"\trange_key\x18\v \x01(\v2\x12.bellows.SortOrderR\brangeKey\x12\x1f\n" +
+	"\x03key\x18\f \x01(\v2\r.bellows.ExprR\x03key\"m\n" +
 	"\n" +
 	"FrameBound\x12\x18\n" +
 	"\x06offset\x18\x01 \x01(\x11H\x00R\x06offset\x12\x16\n" +
@@ -2110,26 +2120,27 @@ var file_plan_proto_depIdxs = []int32{
 	17, // 46: bellows.WindowCall.lower:type_name -> bellows.FrameBound
 	17, // 47: bellows.WindowCall.upper:type_name -> bellows.FrameBound
 	30, // 48: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
-	29, // 49: bellows.FrameBound.value:type_name -> bellows.Expr
-	2,  // 50: bellows.WindowGroupLimit.input:type_name -> bellows.Node
-	29, // 51: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
-	29, // 52: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
-	2,  // 53: bellows.Join.probe:type_name -> bellows.Node
-	2,  // 54: bellows.Join.build:type_name -> bellows.Node
-	0,  // 55: bellows.Join.type:type_name -> bellows.JoinType
-	29, // 56: bellows.Join.probe_keys:type_name -> bellows.Expr
-	29, // 57: bellows.Join.build_keys:type_name -> bellows.Expr
-	29, // 58: bellows.Join.condition:type_name -> bellows.Expr
-	2,  // 59: bellows.Aggregate.input:type_name -> bellows.Node
-	29, // 60: bellows.Aggregate.keys:type_name -> bellows.Expr
-	32, // 61: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
-	29, // 62: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
-	29, // 63: bellows.Expand.Projection.columns:type_name -> bellows.Expr
-	64, // [64:64] is the sub-list for method output_type
-	64, // [64:64] is the sub-list for method input_type
-	64, // [64:64] is the sub-list for extension type_name
-	64, // [64:64] is the sub-list for extension extendee
-	0,  // [0:64] is the sub-list for field type_name
+	29, // 49: bellows.WindowCall.key:type_name -> bellows.Expr
+	29, // 50: bellows.FrameBound.value:type_name -> bellows.Expr
+	2,  // 51: bellows.WindowGroupLimit.input:type_name -> bellows.Node
+	29, // 52: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
+	29, // 53: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
+	2,  // 54: bellows.Join.probe:type_name -> bellows.Node
+	2,  // 55: bellows.Join.build:type_name -> bellows.Node
+	0,  // 56: bellows.Join.type:type_name -> bellows.JoinType
+	29, // 57: bellows.Join.probe_keys:type_name -> bellows.Expr
+	29, // 58: bellows.Join.build_keys:type_name -> bellows.Expr
+	29, // 59: bellows.Join.condition:type_name -> bellows.Expr
+	2,  // 60: bellows.Aggregate.input:type_name -> bellows.Node
+	29, // 61: bellows.Aggregate.keys:type_name -> bellows.Expr
+	32, // 62: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
+	29, // 63: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
+	29, // 64: bellows.Expand.Projection.columns:type_name -> bellows.Expr
+	65, // [65:65] is the sub-list for method output_type
+	65, // [65:65] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_plan_proto_init() }

@@ -67,10 +67,13 @@ func (s scope) windowKeys(partition, order []*pb.Expr) (keys window.Keys, err er
 
 func (s scope) windowFunction(call *pb.WindowCall) (window.Function, error) {
 	f := window.Function{Name: call.Function, N: int(call.N), IgnoreNulls: call.IgnoreNulls, Mode: expr.Mode(call.Mode), ID: int(call.Id)}
-	var errs [6]error
+	var errs [7]error
 	f.Output, errs[0] = each(call.Output, typeOf)
 	if call.Argument != nil {
 		f.Argument, errs[1] = s.expr(call.Argument)
+	}
+	if call.Key != nil {
+		f.Key, errs[6] = s.expr(call.Key)
 	}
 	if call.DefaultValue != nil {
 		f.Default, errs[2] = s.expr(call.DefaultValue)

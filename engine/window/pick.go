@@ -2,6 +2,7 @@ package window
 
 import (
 	"bytes"
+	"cmp"
 
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/memory"
@@ -61,7 +62,7 @@ func (w *window) newPick(f Function, frames *frames) (evaluator, error) {
 func (w *window) newPicker(f Function, values *tape) func(extent) int {
 	switch {
 	case f.Name != "nth":
-		keys := w.keys(f.Argument, sortkey.Order{Descending: f.Name == "max", NullsLast: true})
+		keys := w.keys(cmp.Or(f.Key, f.Argument), sortkey.Order{Descending: f.Name == "max", NullsLast: true})
 		return (&extreme{account: w.task.Memory, keys: keys.newCursor(), best: noRow}).pick
 	case f.IgnoreNulls && f.N > 0:
 		return (&nonNulls{n: f.N, entering: values.newCursor(), leaving: values.newCursor()}).fromStart

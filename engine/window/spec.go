@@ -37,6 +37,8 @@ type Function struct {
 	Output   []vector.Type
 	Frame    Frame
 	Argument *expr.Expr
+	// Key is what min and max compare. Nil stands for Argument.
+	Key *expr.Expr
 	// Default is over the current row. Nil stands for NULL.
 	Default     *expr.Expr
 	N           int

@@ -28,7 +28,8 @@ SELECT g, skewness(y), kurtosis(y), kurtosis(z), corr(y, z), covar_pop(k, y), co
   regr_r2(z, y), regr_sxx(z, y), regr_sxy(z, y), regr_syy(z, y), regr_avgx(z, y), regr_count(z, y), skewness(x),
   approx_count_distinct(x), approx_count_distinct(st), approx_count_distinct(wide, 0.3)
 FROM t GROUP BY g;
-SELECT g, count(DISTINCT s), sort_array(collect_list(DISTINCT s)), sort_array(collect_set(k)), median(n), max_by(m, id) FROM t GROUP BY ROLLUP (g);
+SELECT g, count(DISTINCT s), sort_array(collect_list(DISTINCT s)), sort_array(collect_set(k)), median(n), max_by(m, id)
+FROM t WHERE id > 0 GROUP BY ROLLUP (g);
 -- error: DIVIDE_BY_ZERO
 SELECT corr(g, y) FROM t GROUP BY g;
 

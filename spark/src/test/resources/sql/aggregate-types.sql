@@ -27,6 +27,7 @@ SELECT g, min(lc), max(lc), max(lcs), max_by(id, lc), count(DISTINCT lc), approx
 SELECT id, min(f) OVER w, max(b) OVER w, min(ts) OVER w, max(ints) OVER w, min(st) OVER w, first(m, true) OVER w, last(st) OVER w,
   nth_value(ints, 2) IGNORE NULLS OVER w, sum(f) OVER w, avg(f) OVER w, count(m) OVER w,
   try_sum(big) OVER w, try_avg(years) OVER w, try_sum(dt) OVER o, sum(ym) OVER w, avg(dt) OVER o, stddev(f) OVER w, kurtosis(k) OVER o,
+  min(lc) OVER w, max(lcs) OVER o,
   lag(ints, 1, array(7)) OVER o, lead(m) OVER o, lag(lc) OVER o, lead(cal, 2) OVER o, lag(void) OVER o
 FROM t WINDOW o AS (PARTITION BY g ORDER BY id), w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING);
 SELECT id, count(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '24' HOUR PRECEDING AND INTERVAL '10' HOUR FOLLOWING),
@@ -34,5 +35,3 @@ SELECT id, count(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '24' HOUR PRECEDING
 FROM t;
 -- fails: INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION
 SELECT sum(years) OVER (PARTITION BY g ORDER BY id) FROM t;
--- spark: the window function max(STRING COLLATE UTF8_LCASE) is not native
-SELECT id, max(lc) OVER (PARTITION BY g) FROM t;

@@ -46,7 +46,9 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
         single(nth(value, 1, ignoreNulls, frame))
       case AggregateExpression(Last(value, ignoreNulls), _, false, None, _) =>
         single(nth(value, -1, ignoreNulls, frame))
-      case e @ AggregateExpression(_: Count | _: Sum | _: Average | _: Min | _: Max | _: CentralMomentAgg, _, false, None, _) =>
+      case AggregateExpression(f @ (_: Min | _: Max), _, false, None, _) =>
+        single(extreme(f.prettyName, f.children.head, frame))
+      case e @ AggregateExpression(_: Count | _: Sum | _: Average | _: CentralMomentAgg, _, false, None, _) =>
         aggregate(e, frame)
       case e: AggregateExpression => throw notNative(e.aggregateFunction.prettyName)
       case function               => throw notNative(function.prettyName)
@@ -57,6 +59,12 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
 
   private def nth(value: Expression, n: Int, ignoreNulls: Boolean, frame: SpecifiedWindowFrame): WindowCall.Builder =
     frames.set(named("nth").setArgument(translator.expression(value, input)).setN(n).setIgnoreNulls(ignoreNulls), frame)
+
+  private def extreme(function: String, value: Expression, frame: SpecifiedWindowFrame): WindowCall.Builder = {
+    val call = named(function).setArgument(translator.expression(value, input))
+    if (Keys.isCollated(value.dataType)) call.setKey(translator.expression(Keys.of(value), input))
+    frames.set(call, frame)
+  }
 
   /** These count rows outwards from the current one. */
   private def lagOrLead(shift: FrameLessOffsetWindowFunction): WindowCall.Builder = {
@@ -77,7 +85,6 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
   private def aggregate(expression: AggregateExpression, frame: SpecifiedWindowFrame): NativeWindowCall = {
     val function = expression.aggregateFunction.asInstanceOf[DeclarativeAggregate]
     val plain = new Aggregates(Nil, Seq(expression), input, translator).calls.head
-    if (plain.getMerge) throw notNative(s"${function.prettyName}(${function.children.head.dataType.sql})")
     Unsupported.when(plain.getArgsCount != 1, "the window function count of several values is not native")
     val sumCanOverflow = function.children.exists {
       case _: UnscaledValue => false
