@@ -33,13 +33,12 @@ SELECT /*+ MERGE(l) */ l.h, least, most FROM (SELECT h, min(s) AS least FROM t G
   JOIN (SELECT h, max(s) AS most FROM t GROUP BY h) r ON l.h = r.h;
 
 -- Every type crosses the socket from Spark's rows.
--- runs: Sample
-SELECT s, even, day, sum(y), sum(h), sum(i), sum(id), sum(d), sum(m), sum(w) FROM t TABLESAMPLE (100 PERCENT) GROUP BY ALL;
+-- spark: the query asks for the input file
+-- runs: BellowsHashAggregate
+SELECT s, even, day, sum(y), sum(h), sum(i), sum(id), sum(d), sum(m), sum(w) FROM t WHERE input_file_name() <> '' GROUP BY ALL;
 SELECT /*+ BROADCAST(r) */ l.s, l.even, l.day, sum(l.y), sum(r.h), sum(r.i), sum(l.d), sum(l.m), sum(r.w) FROM t l JOIN t r ON l.id = r.id GROUP BY ALL;
 SELECT y, bround(avg(d), 1) FROM t GROUP BY y;
 -- spark: the aggregate function histogram_numeric is not native
 SELECT avg(i), size(histogram_numeric(y, 2)) FROM t WHERE id < 2;
--- The partial aggregate is Spark's and the final one the engine's.
--- spark: HashAggregate: bit_length(STRING) is not native
 SELECT y, sum(bit_length(s) * m), avg(bit_length(s)), avg(m), count(s) FROM t GROUP BY y;
 SELECT y, bround(avg(m), 1), bround(avg(m), 1) + sum(w), avg(i), count(s) FROM t GROUP BY y;

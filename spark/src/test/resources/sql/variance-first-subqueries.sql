@@ -15,5 +15,4 @@ SELECT first(s), last(d) FROM t WHERE id < 0;
 SELECT g, first(s), last(s, true), max(id) FROM (SELECT * FROM t SORT BY g, id DESC) GROUP BY g;
 
 -- Spark merges these subqueries into one, whose result is a struct.
--- spark: Project: named_struct
 SELECT id, (SELECT max(m) FROM t), (SELECT min(d) FROM t WHERE id < 0) FROM t WHERE id > (SELECT avg(id) FROM t) AND d < (SELECT max(d) FROM t);
