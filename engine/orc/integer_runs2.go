@@ -129,6 +129,11 @@ func unpack(data []byte, width int, out []int64) []byte {
 			word, four := big.Uint64(padded), (*[4]int64)(out[i:i+4])
 			four[0], four[1], four[2], four[3] = int64(word>>48), int64(word>>32&0xffff), int64(word>>16&0xffff), int64(word&0xffff)
 		}
+	case width%4 == 0 && width <= 32:
+		for i := 0; i < len(out); i, padded = i+2, padded[width/4:] {
+			word, two := big.Uint64(padded), (*[2]int64)(out[i:i+2])
+			two[0], two[1] = int64(word>>unused), int64(word<<w>>unused)
+		}
 	default:
 		// Values of more than 32 bits start on a byte, so one word always holds a value.
 		bit := uint(0)

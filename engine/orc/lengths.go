@@ -17,25 +17,19 @@ func within(lengths []int64, limit int) (count, sum int) {
 func setOffsets(lengths []int64, rows presence, offsets []int32) int {
 	var end, all uint64
 	offsets[0] = 0
-	ends := offsets[1:]
-	if rows.valid == nil {
-		clear(ends[len(lengths):])
-		ends = ends[:len(lengths)]
-		for i, length := range lengths {
-			end, all = end+uint64(length), all|uint64(length)
-			ends[i] = int32(end)
-		}
-	} else {
-		next := 0
-		for row := range ends {
-			if rows.valid.Has(row) {
-				end, all, next = end+uint64(lengths[next]), all|uint64(lengths[next]), next+1
-			}
-			ends[row] = int32(end)
-		}
+	ends := offsets[1:][:len(lengths)]
+	for i, length := range lengths {
+		end, all = end+uint64(length), all|uint64(length)
+		ends[i] = int32(end)
 	}
 	if end|all > math.MaxInt32 {
 		damaged("a row or a dictionary claims more than 2 GiB of strings, or 2^31 elements")
+	}
+	if rows.valid != nil {
+		for row, count := rows.n-1, rows.count; row >= 0; row-- {
+			offsets[row+1] = offsets[count]
+			count -= int(rows.valid[row>>6] >> (row & 63) & 1)
+		}
 	}
 	return int(end)
 }

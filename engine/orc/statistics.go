@@ -40,7 +40,7 @@ func (t *tail) statistics(c *column, stored message, rows int64) prune.Statistic
 func (t *tail) bounds(c *column, stored message, least, most *vector.Value) bool {
 	switch c.stored.kind {
 	case booleanKind:
-		trues := stored.get(5).bytes.numbers(1, len(stored))
+		trues := stored.get(5).bytes.numbers(1, mostBuckets)
 		if len(trues) == 0 {
 			return false
 		}
@@ -73,8 +73,12 @@ func (t *tail) bounds(c *column, stored message, least, most *vector.Value) bool
 	return false
 }
 
-// longestBound is where Java's writer cuts a string's bounds.
-const longestBound = 1024
+const (
+	// longestBound is where Java's writer cuts a string's bounds.
+	longestBound = 1024
+	// mostBuckets is more than any writer counts booleans in.
+	mostBuckets = 16
+)
 
 func integerBounds(stored message, least, most *vector.Value) bool {
 	low, high, found := both(stored, 1)

@@ -38,7 +38,11 @@ func (t *stringValues) open(s *stripeStreams, id int) {
 
 func (t *stringValues) loadDictionary(size int) {
 	// Even a stripe of NULLs needs an entry for its codes to point at.
-	strings := t.readFlat(presence{n: max(size, 1), count: size})
+	entries := allOf(size)
+	if size == 0 {
+		entries = presence{n: 1, valid: vector.Bitmap{0}}
+	}
+	strings := t.readFlat(entries)
 	t.dictionary, t.size, t.longest = vector.NewDictionary(strings), size, 0
 	for code := range size {
 		t.longest = max(t.longest, int(strings.Offsets[code+1]-strings.Offsets[code]))

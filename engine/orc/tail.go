@@ -9,6 +9,7 @@ const (
 	defaultBlockSize = 256 << 10
 	// largestBlockSize is the most that a chunk's header can express.
 	largestBlockSize = 1 << 23
+	mostStripes      = 100_000
 )
 
 // tail is what the postscript and the footer say.
@@ -98,7 +99,9 @@ func (t *tail) stripesIn(split extent) (stripes []stripe, rows int64) {
 			damaged("stripe %d overlaps another part of it", number)
 		}
 		if s.rows > 0 && start >= split.start && start < split.end {
-			stripes = append(stripes, s)
+			if stripes = append(stripes, s); len(stripes) > mostStripes {
+				leaveToSpark("a split has more than %d stripes", mostStripes)
+			}
 		}
 		number, rows, previousEnd = number+1, rows+s.rows, s.footer.end
 	}

@@ -29,8 +29,8 @@ func (d *dateValues) read(rows presence) *vector.Vector {
 		}
 	}
 	// ORC takes these to the Julian calendar, and Spark back. Not all arrive where they started.
-	if d.proleptic {
-		for i, day := range d.calendar.prolepticDates(d.account, d.odd.values.Slice()) {
+	if odd := d.odd.values.Slice(); len(odd) > 0 {
+		for i, day := range d.calendar.prolepticDates(d.account, odd) {
 			v.Int32[d.odd.rows.Slice()[i]] = int32(day)
 		}
 	}

@@ -19,9 +19,6 @@ INSERT INTO edges SELECT /*+ COALESCE(1) */ * FROM VALUES
    named_struct('a', 4, 'Inner', named_struct('p', NULL, 'q', -0.1)), 'x'),
   (5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
--- Reading a char pads it, which is a function of its own.
-SET spark.sql.readSideCharPadding=false;
-
 SELECT * FROM edges;
 
 SELECT count(*), count(part) FROM edges;
@@ -32,6 +29,14 @@ SELECT id FROM edges WHERE d > 1D AND f = 0F AND i8 = 127 AND i64 >= 92233720368
 
 -- counts: stripesPruned
 SELECT id FROM edges WHERE id > 5 OR small > 100 OR wide < -9999999999999999999999999999.9999999999;
+
+SELECT nest.inner.q, pairs['z'].y, size(list) FROM edges WHERE nest.a >= 4 OR nest.inner.p IS NULL OR nest.inner.q = 1.5;
+
+-- counts: stripesPruned
+SELECT id FROM edges WHERE nest.a > 4 OR nest.inner.p < 'deep';
+
+-- counts: stripesPruned
+SELECT /*+ BROADCAST(few) */ edges.id, edges.s FROM edges JOIN (SELECT CAST(id + 5 AS INT) AS id FROM range(2)) few USING (id);
 
 -- A struct's fields match by name, in any case, and a file may lack any column.
 CREATE TABLE evolving USING orc AS SELECT 1 AS id, 2Y AS tiny, 1.5 AS price, array(named_struct('a', 1, 'B', 'x'), NULL) AS items;
