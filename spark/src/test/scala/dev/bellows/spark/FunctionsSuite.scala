@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.ExpressionInfo
 class FunctionsSuite extends SparkSuite {
   import FunctionTable._
 
-  override protected def settings: Map[String, String] = SparkSuite.WithoutConstantFolding ++ Map(
+  override protected def settings: Map[String, String] = SparkSuite.withoutConstantFolding("NullPropagation", "BooleanSimplification", "SimplifyConditionals", "SimplifyBinaryComparison", "SimplifyExtractValueOps") ++ Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
     "spark.sql.adaptive.enabled" -> "false",
     "spark.sql.timeType.enabled" -> "true"

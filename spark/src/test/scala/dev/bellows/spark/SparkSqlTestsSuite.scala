@@ -27,7 +27,7 @@ class SparkSqlTestsSuite extends SparkSuite {
   /** Each line is a file, a query's digest, and why SQL leaves its answer open. */
   private val open = Using.resource(Source.fromResource("open-answers.txt"))(_.getLines().map(_.split(' ').take(2).toSeq).toSet)
 
-  override protected def settings: Map[String, String] = SparkSuite.WithoutConstantFolding ++ Map(
+  override protected def settings: Map[String, String] = SparkSuite.withoutConstantFolding() ++ Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
     "spark.sql.timeType.enabled" -> "true"
   )

@@ -89,8 +89,8 @@ abstract class SparkSuite(master: String = "local[2]") extends AnyFunSuite with 
 object SparkSuite {
 
   /** Spark would otherwise compute expressions of constants itself, while it plans. */
-  val WithoutConstantFolding: Map[String, String] = Map(
-    "spark.sql.optimizer.excludedRules" ->
-      Seq("ConstantFolding", "ConvertToLocalRelation").map("org.apache.spark.sql.catalyst.optimizer." + _).mkString(",")
-  )
+  def withoutConstantFolding(otherRules: String*): Map[String, String] = {
+    val rules = Seq("ConstantFolding", "ConvertToLocalRelation") ++ otherRules
+    Map("spark.sql.optimizer.excludedRules" -> rules.map("org.apache.spark.sql.catalyst.optimizer." + _).mkString(","))
+  }
 }
