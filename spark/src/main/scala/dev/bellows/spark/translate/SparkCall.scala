@@ -1,9 +1,12 @@
 package dev.bellows.spark.translate
 
+import scala.util.Try
+
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression}
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 import org.apache.spark.sql.catalyst.trees.TreeNode
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{DataType, StringType}
 
 /** Spark's own version of one of the engine's calls, over a row of the call's operands. */
 final case class SparkCall(expression: Expression, operands: Seq[DataType]) {
@@ -13,6 +16,13 @@ final case class SparkCall(expression: Expression, operands: Seq[DataType]) {
    * driver, and an expression loses them when it is serialized.
    */
   private val marks = expression.collect { case e => (e.origin, e.getTagValue(FunctionRegistry.FUNC_ALIAS)) }
+
+  /** Spark rejects some texts, such as an unknown zone, as it generates code, and so even where no row needs them. */
+  private[translate] def checkConstants(): Unit =
+    if (expression.children.exists(child => child.foldable && child.dataType.isInstanceOf[StringType])) {
+      val generated = Try(expression.freshCopyIfContainsStatefulExpression().genCode(new CodegenContext))
+      Unsupported.when(generated.isFailure, s"Spark rejects a constant in ${expression.prettyName}")
+    }
 
   /** The expression as a task must compile it. */
   def withMarks: Expression = {

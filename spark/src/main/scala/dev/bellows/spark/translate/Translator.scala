@@ -83,6 +83,7 @@ final class Translator(subqueriesDone: Boolean) {
       val inSpark = SparkCall.over(operands, e)
       Unsupported.when(inSpark.isEmpty && native.mode == Mode.EVAL_MODE_ANSI, s"${e.prettyName} is not native")
       for (version <- inSpark) {
+        if (!subqueriesDone) version.checkConstants()
         val id = add(version)
         call.setId(id).setSameAs(if (e.deterministic) firstIds.getOrElseUpdate(version.expression, id) else id)
       }
