@@ -179,7 +179,6 @@ type Node struct {
 	//	*Node_Expand
 	//	*Node_Window
 	//	*Node_WindowGroupLimit
-	//	*Node_OrcScan
 	//	*Node_Write
 	//	*Node_Generate
 	//	*Node_Sample
@@ -350,15 +349,6 @@ func (x *Node) GetWindowGroupLimit() *WindowGroupLimit {
 	return nil
 }
 
-func (x *Node) GetOrcScan() *OrcScan {
-	if x != nil {
-		if x, ok := x.Operator.(*Node_OrcScan); ok {
-			return x.OrcScan
-		}
-	}
-	return nil
-}
-
 func (x *Node) GetWrite() *Write {
 	if x != nil {
 		if x, ok := x.Operator.(*Node_Write); ok {
@@ -451,10 +441,6 @@ type Node_WindowGroupLimit struct {
 	WindowGroupLimit *WindowGroupLimit `protobuf:"bytes,14,opt,name=window_group_limit,json=windowGroupLimit,proto3,oneof"`
 }
 
-type Node_OrcScan struct {
-	OrcScan *OrcScan `protobuf:"bytes,18,opt,name=orc_scan,json=orcScan,proto3,oneof"`
-}
-
 type Node_Write struct {
 	Write *Write `protobuf:"bytes,19,opt,name=write,proto3,oneof"`
 }
@@ -496,8 +482,6 @@ func (*Node_Expand) isNode_Operator() {}
 func (*Node_Window) isNode_Operator() {}
 
 func (*Node_WindowGroupLimit) isNode_Operator() {}
-
-func (*Node_OrcScan) isNode_Operator() {}
 
 func (*Node_Write) isNode_Operator() {}
 
@@ -1865,8 +1849,8 @@ const file_plan_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"plan.proto\x12\abellows\x1a\n" +
-	"expr.proto\x1a\x0egenerate.proto\x1a\torc.proto\x1a\n" +
-	"scan.proto\x1a\vtypes.proto\x1a\vwrite.proto\"\xe9\x06\n" +
+	"expr.proto\x1a\x0egenerate.proto\x1a\n" +
+	"scan.proto\x1a\vtypes.proto\x1a\vwrite.proto\"\xba\x06\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12&\n" +
 	"\x05input\x18\x02 \x01(\v2\x0e.bellows.InputH\x00R\x05input\x12#\n" +
@@ -1883,8 +1867,7 @@ const file_plan_proto_rawDesc = "" +
 	"\x05limit\x18\v \x01(\v2\x0e.bellows.LimitH\x00R\x05limit\x12)\n" +
 	"\x06expand\x18\f \x01(\v2\x0f.bellows.ExpandH\x00R\x06expand\x12)\n" +
 	"\x06window\x18\r \x01(\v2\x0f.bellows.WindowH\x00R\x06window\x12I\n" +
-	"\x12window_group_limit\x18\x0e \x01(\v2\x19.bellows.WindowGroupLimitH\x00R\x10windowGroupLimit\x12-\n" +
-	"\borc_scan\x18\x12 \x01(\v2\x10.bellows.OrcScanH\x00R\aorcScan\x12&\n" +
+	"\x12window_group_limit\x18\x0e \x01(\v2\x19.bellows.WindowGroupLimitH\x00R\x10windowGroupLimit\x12&\n" +
 	"\x05write\x18\x13 \x01(\v2\x0e.bellows.WriteH\x00R\x05write\x12/\n" +
 	"\bgenerate\x18\x14 \x01(\v2\x11.bellows.GenerateH\x00R\bgenerate\x12)\n" +
 	"\x06sample\x18\x15 \x01(\v2\x0f.bellows.SampleH\x00R\x06sample\x12/\n" +
@@ -2060,15 +2043,14 @@ var file_plan_proto_goTypes = []any{
 	(*ShuffleWrite_Key)(nil),  // 21: bellows.ShuffleWrite.Key
 	(*Expand_Projection)(nil), // 22: bellows.Expand.Projection
 	(*Scan)(nil),              // 23: bellows.Scan
-	(*OrcScan)(nil),           // 24: bellows.OrcScan
-	(*WriteSpec)(nil),         // 25: bellows.WriteSpec
-	(*GenerateSpec)(nil),      // 26: bellows.GenerateSpec
-	(*SampleSpec)(nil),        // 27: bellows.SampleSpec
-	(*Type)(nil),              // 28: bellows.Type
-	(*Expr)(nil),              // 29: bellows.Expr
-	(*SortOrder)(nil),         // 30: bellows.SortOrder
-	(EvalMode)(0),             // 31: bellows.EvalMode
-	(*AggregateCall)(nil),     // 32: bellows.AggregateCall
+	(*WriteSpec)(nil),         // 24: bellows.WriteSpec
+	(*GenerateSpec)(nil),      // 25: bellows.GenerateSpec
+	(*SampleSpec)(nil),        // 26: bellows.SampleSpec
+	(*Type)(nil),              // 27: bellows.Type
+	(*Expr)(nil),              // 28: bellows.Expr
+	(*SortOrder)(nil),         // 29: bellows.SortOrder
+	(EvalMode)(0),             // 30: bellows.EvalMode
+	(*AggregateCall)(nil),     // 31: bellows.AggregateCall
 }
 var file_plan_proto_depIdxs = []int32{
 	7,  // 0: bellows.Node.input:type_name -> bellows.Input
@@ -2084,63 +2066,62 @@ var file_plan_proto_depIdxs = []int32{
 	14, // 10: bellows.Node.expand:type_name -> bellows.Expand
 	15, // 11: bellows.Node.window:type_name -> bellows.Window
 	18, // 12: bellows.Node.window_group_limit:type_name -> bellows.WindowGroupLimit
-	24, // 13: bellows.Node.orc_scan:type_name -> bellows.OrcScan
-	4,  // 14: bellows.Node.write:type_name -> bellows.Write
-	5,  // 15: bellows.Node.generate:type_name -> bellows.Generate
-	6,  // 16: bellows.Node.sample:type_name -> bellows.Sample
-	3,  // 17: bellows.Node.sequence:type_name -> bellows.Sequence
-	2,  // 18: bellows.Write.input:type_name -> bellows.Node
-	25, // 19: bellows.Write.spec:type_name -> bellows.WriteSpec
-	2,  // 20: bellows.Generate.input:type_name -> bellows.Node
-	26, // 21: bellows.Generate.spec:type_name -> bellows.GenerateSpec
-	2,  // 22: bellows.Sample.input:type_name -> bellows.Node
-	27, // 23: bellows.Sample.spec:type_name -> bellows.SampleSpec
-	28, // 24: bellows.Input.columns:type_name -> bellows.Type
-	28, // 25: bellows.FrameInput.columns:type_name -> bellows.Type
-	2,  // 26: bellows.ShuffleWrite.input:type_name -> bellows.Node
-	1,  // 27: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
-	21, // 28: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
-	2,  // 29: bellows.Filter.input:type_name -> bellows.Node
-	29, // 30: bellows.Filter.conjuncts:type_name -> bellows.Expr
-	2,  // 31: bellows.Project.input:type_name -> bellows.Node
-	29, // 32: bellows.Project.columns:type_name -> bellows.Expr
-	2,  // 33: bellows.Sort.input:type_name -> bellows.Node
-	30, // 34: bellows.Sort.orders:type_name -> bellows.SortOrder
-	2,  // 35: bellows.Limit.input:type_name -> bellows.Node
-	2,  // 36: bellows.Expand.input:type_name -> bellows.Node
-	22, // 37: bellows.Expand.projections:type_name -> bellows.Expand.Projection
-	2,  // 38: bellows.Window.input:type_name -> bellows.Node
-	29, // 39: bellows.Window.partition_keys:type_name -> bellows.Expr
-	29, // 40: bellows.Window.order_keys:type_name -> bellows.Expr
-	16, // 41: bellows.Window.functions:type_name -> bellows.WindowCall
-	28, // 42: bellows.WindowCall.output:type_name -> bellows.Type
-	29, // 43: bellows.WindowCall.argument:type_name -> bellows.Expr
-	29, // 44: bellows.WindowCall.default_value:type_name -> bellows.Expr
-	31, // 45: bellows.WindowCall.mode:type_name -> bellows.EvalMode
-	17, // 46: bellows.WindowCall.lower:type_name -> bellows.FrameBound
-	17, // 47: bellows.WindowCall.upper:type_name -> bellows.FrameBound
-	30, // 48: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
-	29, // 49: bellows.WindowCall.key:type_name -> bellows.Expr
-	29, // 50: bellows.FrameBound.value:type_name -> bellows.Expr
-	2,  // 51: bellows.WindowGroupLimit.input:type_name -> bellows.Node
-	29, // 52: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
-	29, // 53: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
-	2,  // 54: bellows.Join.probe:type_name -> bellows.Node
-	2,  // 55: bellows.Join.build:type_name -> bellows.Node
-	0,  // 56: bellows.Join.type:type_name -> bellows.JoinType
-	29, // 57: bellows.Join.probe_keys:type_name -> bellows.Expr
-	29, // 58: bellows.Join.build_keys:type_name -> bellows.Expr
-	29, // 59: bellows.Join.condition:type_name -> bellows.Expr
-	2,  // 60: bellows.Aggregate.input:type_name -> bellows.Node
-	29, // 61: bellows.Aggregate.keys:type_name -> bellows.Expr
-	32, // 62: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
-	29, // 63: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
-	29, // 64: bellows.Expand.Projection.columns:type_name -> bellows.Expr
-	65, // [65:65] is the sub-list for method output_type
-	65, // [65:65] is the sub-list for method input_type
-	65, // [65:65] is the sub-list for extension type_name
-	65, // [65:65] is the sub-list for extension extendee
-	0,  // [0:65] is the sub-list for field type_name
+	4,  // 13: bellows.Node.write:type_name -> bellows.Write
+	5,  // 14: bellows.Node.generate:type_name -> bellows.Generate
+	6,  // 15: bellows.Node.sample:type_name -> bellows.Sample
+	3,  // 16: bellows.Node.sequence:type_name -> bellows.Sequence
+	2,  // 17: bellows.Write.input:type_name -> bellows.Node
+	24, // 18: bellows.Write.spec:type_name -> bellows.WriteSpec
+	2,  // 19: bellows.Generate.input:type_name -> bellows.Node
+	25, // 20: bellows.Generate.spec:type_name -> bellows.GenerateSpec
+	2,  // 21: bellows.Sample.input:type_name -> bellows.Node
+	26, // 22: bellows.Sample.spec:type_name -> bellows.SampleSpec
+	27, // 23: bellows.Input.columns:type_name -> bellows.Type
+	27, // 24: bellows.FrameInput.columns:type_name -> bellows.Type
+	2,  // 25: bellows.ShuffleWrite.input:type_name -> bellows.Node
+	1,  // 26: bellows.ShuffleWrite.method:type_name -> bellows.ShuffleWrite.Method
+	21, // 27: bellows.ShuffleWrite.keys:type_name -> bellows.ShuffleWrite.Key
+	2,  // 28: bellows.Filter.input:type_name -> bellows.Node
+	28, // 29: bellows.Filter.conjuncts:type_name -> bellows.Expr
+	2,  // 30: bellows.Project.input:type_name -> bellows.Node
+	28, // 31: bellows.Project.columns:type_name -> bellows.Expr
+	2,  // 32: bellows.Sort.input:type_name -> bellows.Node
+	29, // 33: bellows.Sort.orders:type_name -> bellows.SortOrder
+	2,  // 34: bellows.Limit.input:type_name -> bellows.Node
+	2,  // 35: bellows.Expand.input:type_name -> bellows.Node
+	22, // 36: bellows.Expand.projections:type_name -> bellows.Expand.Projection
+	2,  // 37: bellows.Window.input:type_name -> bellows.Node
+	28, // 38: bellows.Window.partition_keys:type_name -> bellows.Expr
+	28, // 39: bellows.Window.order_keys:type_name -> bellows.Expr
+	16, // 40: bellows.Window.functions:type_name -> bellows.WindowCall
+	27, // 41: bellows.WindowCall.output:type_name -> bellows.Type
+	28, // 42: bellows.WindowCall.argument:type_name -> bellows.Expr
+	28, // 43: bellows.WindowCall.default_value:type_name -> bellows.Expr
+	30, // 44: bellows.WindowCall.mode:type_name -> bellows.EvalMode
+	17, // 45: bellows.WindowCall.lower:type_name -> bellows.FrameBound
+	17, // 46: bellows.WindowCall.upper:type_name -> bellows.FrameBound
+	29, // 47: bellows.WindowCall.range_key:type_name -> bellows.SortOrder
+	28, // 48: bellows.WindowCall.key:type_name -> bellows.Expr
+	28, // 49: bellows.FrameBound.value:type_name -> bellows.Expr
+	2,  // 50: bellows.WindowGroupLimit.input:type_name -> bellows.Node
+	28, // 51: bellows.WindowGroupLimit.partition_keys:type_name -> bellows.Expr
+	28, // 52: bellows.WindowGroupLimit.order_keys:type_name -> bellows.Expr
+	2,  // 53: bellows.Join.probe:type_name -> bellows.Node
+	2,  // 54: bellows.Join.build:type_name -> bellows.Node
+	0,  // 55: bellows.Join.type:type_name -> bellows.JoinType
+	28, // 56: bellows.Join.probe_keys:type_name -> bellows.Expr
+	28, // 57: bellows.Join.build_keys:type_name -> bellows.Expr
+	28, // 58: bellows.Join.condition:type_name -> bellows.Expr
+	2,  // 59: bellows.Aggregate.input:type_name -> bellows.Node
+	28, // 60: bellows.Aggregate.keys:type_name -> bellows.Expr
+	31, // 61: bellows.Aggregate.functions:type_name -> bellows.AggregateCall
+	28, // 62: bellows.ShuffleWrite.Key.value:type_name -> bellows.Expr
+	28, // 63: bellows.Expand.Projection.columns:type_name -> bellows.Expr
+	64, // [64:64] is the sub-list for method output_type
+	64, // [64:64] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_plan_proto_init() }
@@ -2150,7 +2131,6 @@ func file_plan_proto_init() {
 	}
 	file_expr_proto_init()
 	file_generate_proto_init()
-	file_orc_proto_init()
 	file_scan_proto_init()
 	file_types_proto_init()
 	file_write_proto_init()
@@ -2168,7 +2148,6 @@ func file_plan_proto_init() {
 		(*Node_Expand)(nil),
 		(*Node_Window)(nil),
 		(*Node_WindowGroupLimit)(nil),
-		(*Node_OrcScan)(nil),
 		(*Node_Write)(nil),
 		(*Node_Generate)(nil),
 		(*Node_Sample)(nil),

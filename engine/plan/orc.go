@@ -1,16 +1,9 @@
 package plan
 
 import (
-	"errors"
-
-	"bellows.dev/bellows/engine/operator"
 	"bellows.dev/bellows/engine/orc"
 	pb "bellows.dev/bellows/proto"
 )
-
-func (b *builder) orcScan(int32, *pb.OrcScan, operator.Metrics) (*pipeline, error) {
-	return nil, errors.ErrUnsupported
-}
 
 // orcOptions returns nil for a scan of Parquet.
 func (b *builder) orcOptions(scan *pb.OrcScan) (options *orc.Options, err error) {

@@ -120,8 +120,6 @@ func (b *builder) node(node *pb.Node) (*pipeline, error) {
 	case *pb.Node_Sequence:
 		numbers := operator.NewSequence(b.task, op.Sequence.GetFirst(), op.Sequence.GetStep(), op.Sequence.GetCount())
 		return b.source(numbers, scope{operator.SequenceType}, metrics), nil
-	case *pb.Node_OrcScan:
-		return b.orcScan(node.Id, op.OrcScan, metrics)
 	case *pb.Node_Write:
 		b.decline(metrics, "a write")
 		return b.write(node.Id, op.Write, metrics)

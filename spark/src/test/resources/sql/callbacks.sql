@@ -13,3 +13,8 @@ SELECT id FROM t WHERE k = 1 AND to_number(n, '999') > 50;
 SELECT id, rand(1), rand(1), k + rand(2), IF(k = 1, randn(3), 0), monotonically_increasing_id(), spark_partition_id() FROM t WHERE k < 2 OR k IS NULL;
 -- fails: INVALID_FORMAT.MISMATCH_INPUT
 SELECT to_number(n, '999') FROM t WHERE id > 60;
+-- fails: INVALID_TIMEZONE
+-- spark: a zone is unknown, which Spark says even though no row has a time
+SELECT to_utc_timestamp(try_to_timestamp(xml), 'Mars/Olympus') FROM t;
+-- fails: INTERVAL_DIVIDED_BY_ZERO
+SELECT INTERVAL '2' YEAR / k FROM t WHERE k = 0;

@@ -47,7 +47,19 @@ object Settings {
   val EnginePath: Setting[String] = file("engine.path", besideJar("../bin/bellows-executor").toString)
 
   val All: Seq[Setting[_]] =
-    Seq(Enabled, Gpu, BatchSize, OrcBatchSize, MemoryMiB, Simd, DriverLibrary, NvrtcLibrary, KernelCache, GpuMemoryMiB, EnginePath)
+    Seq(
+      Enabled,
+      Gpu,
+      BatchSize,
+      OrcBatchSize,
+      MemoryMiB,
+      Simd,
+      DriverLibrary,
+      NvrtcLibrary,
+      KernelCache,
+      GpuMemoryMiB,
+      EnginePath
+    )
 
   /** The first choice is the default. */
   private def choice[T](name: String, choices: (String, T)*): Setting[T] =

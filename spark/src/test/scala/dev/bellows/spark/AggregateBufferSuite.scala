@@ -18,7 +18,8 @@ class AggregateBufferSuite extends SparkSuite {
       IF(id % 2 = 0, 'a', 'A') COLLATE UTF8_LCASE AS lc
     FROM (SELECT id, IF(id % 3 = 2, NULL, nullif(CAST(id % 5 AS INT), 4)) AS k FROM range(0, 200, 1, 2)))"""
 
-  private val Record = "struct(tiny, small, f, d, wide, s, k > 1, NULL, array(wide), array(small, NULL), map(id, array(s)))"
+  private val Record =
+    "struct(tiny, small, f, d, wide, s, k > 1, NULL, array(wide), array(small, NULL), map(id, array(s)))"
 
   private def planOf(functions: String, keys: String): SparkPlan =
     spark.sql(s"SELECT $functions FROM $Rows $keys").queryExecution.executedPlan
@@ -48,9 +49,13 @@ class AggregateBufferSuite extends SparkSuite {
       }
       assert(bytesOf(mixed) == expected, s"with a native ${if (partial) "partial" else "final"} aggregate")
       val engines = mixed.collect { case aggregate: BellowsHashAggregateExec => aggregate.metrics }
-      assert(engines.map(metrics => (metrics("numOutputRows").value > 0, metrics("tasksRunBySpark").value)) == Seq((true, 0)))
+      assert(
+        engines.map(metrics => (metrics("numOutputRows").value > 0, metrics("tasksRunBySpark").value)) == Seq((true, 0))
+      )
     }
-    val withoutEngine = planOf(functions, keys).transformUp { case aggregate: BaseAggregateExec => native(aggregate).inSpark }
+    val withoutEngine = planOf(functions, keys).transformUp { case aggregate: BaseAggregateExec =>
+      native(aggregate).inSpark
+    }
     assert(bytesOf(withoutEngine) == expected)
   }
 

@@ -19,7 +19,8 @@ object Census {
   /** An aggregate or a sort order is no call, but has some below it. */
   private def translated(e: Expression): Seq[(Expression, Boolean)] = {
     val translator = new Translator(subqueriesDone = false)
-    val isCall = !Translator.isStructural(e) && Unsupported.attempt(translator.expression(e, e.references.toSeq)).isRight
+    val isCall =
+      !Translator.isStructural(e) && Unsupported.attempt(translator.expression(e, e.references.toSeq)).isRight
     if (isCall) translator.translated else e.children.flatMap(translated)
   }
 

@@ -20,7 +20,8 @@ object FunctionTable {
   def withTable(page: String, functions: Seq[(String, String, Support)]): String = {
     def row(cells: Seq[String]) = cells.mkString("| ", " | ", " |\n")
     val rows = functions.groupBy(_._1).toSeq.sortBy(_._1).map { case (group, members) =>
-      val cells = Columns.map(how => members.collect { case (_, name, `how`) => s"`${name.replace("|", "\\|")}`" }.mkString(" "))
+      val cells =
+        Columns.map(how => members.collect { case (_, name, `how`) => s"`${name.replace("|", "\\|")}`" }.mkString(" "))
       row(group.stripSuffix("_funcs") +: cells)
     }
     val header = row("Group" +: Columns.map(how => s"${how.title} (${functions.count(_._3 == how)})"))
@@ -29,7 +30,14 @@ object FunctionTable {
 
   /** The functions, by group, that are native in any form and are called by name. */
   def native(root: Path): Map[String, Seq[String]] =
-    Files.readString(pageIn(root)).split(Marker).last.linesIterator.map(_.split(" \\| ").toSeq).collect {
-      case Seq(s"| $group", all, some, _*) => group -> "`(\\w+)`".r.findAllMatchIn(all + some).map(_.group(1)).toSeq
-    }.toMap
+    Files
+      .readString(pageIn(root))
+      .split(Marker)
+      .last
+      .linesIterator
+      .map(_.split(" \\| ").toSeq)
+      .collect { case Seq(s"| $group", all, some, _*) =>
+        group -> "`(\\w+)`".r.findAllMatchIn(all + some).map(_.group(1)).toSeq
+      }
+      .toMap
 }

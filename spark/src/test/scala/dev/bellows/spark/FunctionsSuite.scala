@@ -15,7 +15,13 @@ import org.apache.spark.sql.catalyst.expressions.ExpressionInfo
 class FunctionsSuite extends SparkSuite {
   import FunctionTable._
 
-  override protected def settings: Map[String, String] = SparkSuite.withoutConstantFolding("NullPropagation", "BooleanSimplification", "SimplifyConditionals", "SimplifyBinaryComparison", "SimplifyExtractValueOps") ++ Map(
+  override protected def settings: Map[String, String] = SparkSuite.withoutConstantFolding(
+    "NullPropagation",
+    "BooleanSimplification",
+    "SimplifyConditionals",
+    "SimplifyBinaryComparison",
+    "SimplifyExtractValueOps"
+  ) ++ Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
     "spark.sql.adaptive.enabled" -> "false",
     "spark.sql.timeType.enabled" -> "true"
@@ -24,23 +30,26 @@ class FunctionsSuite extends SparkSuite {
   private val Example = """(?s)\n\s*> (.*?);(?=\s*\n)""".r
 
   private lazy val results: Seq[(ExpressionInfo, Seq[Either[String, Support]])] =
-    FunctionRegistry.builtin.listFunction().flatMap(FunctionRegistry.builtin.lookupFunction).sortBy(_.getName).map { function =>
-      val (commands, queries) = Example.findAllMatchIn(function.getExamples).map(_.group(1)).toSeq.partition(_.startsWith("SET"))
-      val changes = commands.collect { case s"SET $key=$value" => key.trim -> value.trim }
-      function -> withSettings(changes.take(1): _*)(queries.filter(_.startsWith("SELECT")).flatMap(run))
+    FunctionRegistry.builtin.listFunction().flatMap(FunctionRegistry.builtin.lookupFunction).sortBy(_.getName).map {
+      function =>
+        val (commands, queries) =
+          Example.findAllMatchIn(function.getExamples).map(_.group(1)).toSeq.partition(_.startsWith("SET"))
+        val changes = commands.collect { case s"SET $key=$value" => key.trim -> value.trim }
+        function -> withSettings(changes.take(1): _*)(queries.filter(_.startsWith("SELECT")).flatMap(run))
     }
 
   /** Nothing for an example that needs a table, fails, or leaves no call to compute. */
-  private def run(sql: String): Option[Either[String, Support]] = Try(spark.sql(sql).queryExecution.analyzed).toOption.flatMap { plan =>
-    val actual = native(spark.sql(sql))
-    def expected = Answer.lines(stock(spark.sql(sql)), plan)
-    val (first, answer) = (expected, Answer.lines(actual, plan))
-    val others = PlanSummary.of(actual.operators).fallbacks.filterNot(_.startsWith("LocalTableScan"))
-    if (answer != first && expected == first) Some(Left(s"$sql\nSpark: $first\nBellows: $answer"))
-    else if (actual.error.nonEmpty || others.exists(_.endsWith("it only has constants"))) None
-    else if (others.nonEmpty || actual.total("nativeTime") == 0) Some(Right(InSpark))
-    else Some(Right(if (actual.total("callbackRows") > 0) Callback else Native))
-  }
+  private def run(sql: String): Option[Either[String, Support]] =
+    Try(spark.sql(sql).queryExecution.analyzed).toOption.flatMap { plan =>
+      val actual = native(spark.sql(sql))
+      def expected = Answer.lines(stock(spark.sql(sql)), plan)
+      val (first, answer) = (expected, Answer.lines(actual, plan))
+      val others = PlanSummary.of(actual.operators).fallbacks.filterNot(_.startsWith("LocalTableScan"))
+      if (answer != first && expected == first) Some(Left(s"$sql\nSpark: $first\nBellows: $answer"))
+      else if (actual.error.nonEmpty || others.exists(_.endsWith("it only has constants"))) None
+      else if (others.nonEmpty || actual.total("nativeTime") == 0) Some(Right(InSpark))
+      else Some(Right(if (actual.total("callbackRows") > 0) Callback else Native))
+    }
 
   private lazy val support: Seq[(ExpressionInfo, Support)] = results.flatMap { case (function, examples) =>
     val ways = examples.flatMap(_.toOption).distinct
@@ -61,6 +70,9 @@ class FunctionsSuite extends SparkSuite {
     val page = pageIn(dist.getParent)
     val current = withTable(Files.readString(page), support.map { case (f, how) => (f.getGroup, f.getName, how) })
     if (sys.props.get("FUNCTIONS").orElse(sys.env.get("FUNCTIONS")).contains("update")) Files.writeString(page, current)
-    assert(Files.readString(page) == current, "Run FUNCTIONS=update make test-spark SUITES=dev.bellows.spark.FunctionsSuite")
+    assert(
+      Files.readString(page) == current,
+      "Run FUNCTIONS=update make test-spark SUITES=dev.bellows.spark.FunctionsSuite"
+    )
   }
 }

@@ -25,23 +25,24 @@ class InfallibleSuite extends AnyFunSuite {
       Seq[BigInt](largest, -largest, 1, 0).map(n =>
         Decimal(new java.math.BigDecimal(n.bigInteger, t.scale), t.precision, t.scale)
       )
-    case ByteType    => Seq[Byte](Byte.MinValue, Byte.MaxValue, -1, 0)
-    case ShortType   => Seq[Short](Short.MinValue, Short.MaxValue, -1, 0)
-    case IntegerType => Seq(Int.MinValue, Int.MaxValue, -1, 0)
-    case LongType    => Seq(Long.MinValue, Long.MaxValue, -1L, 0L)
-    case FloatType   => Seq(Float.MaxValue, Float.NaN, 0f)
-    case BooleanType => Seq(true, false)
-    case StringType  => Seq("", "x", "1e400").map(UTF8String.fromString)
-    case DateType | _: YearMonthIntervalType                         => extremes(IntegerType)
-    case TimestampType | TimestampNTZType | _: DayTimeIntervalType   => extremes(LongType)
-    case ArrayType(element, _) => Seq(new GenericArrayData(extremes(element)))
-    case _           => Seq(Double.MaxValue, Double.NaN, 0.0, -0.0)
+    case ByteType                                                  => Seq[Byte](Byte.MinValue, Byte.MaxValue, -1, 0)
+    case ShortType                                                 => Seq[Short](Short.MinValue, Short.MaxValue, -1, 0)
+    case IntegerType                                               => Seq(Int.MinValue, Int.MaxValue, -1, 0)
+    case LongType                                                  => Seq(Long.MinValue, Long.MaxValue, -1L, 0L)
+    case FloatType                                                 => Seq(Float.MaxValue, Float.NaN, 0f)
+    case BooleanType                                               => Seq(true, false)
+    case StringType                                                => Seq("", "x", "1e400").map(UTF8String.fromString)
+    case DateType | _: YearMonthIntervalType                       => extremes(IntegerType)
+    case TimestampType | TimestampNTZType | _: DayTimeIntervalType => extremes(LongType)
+    case ArrayType(element, _)                                     => Seq(new GenericArrayData(extremes(element)))
+    case _                                                         => Seq(Double.MaxValue, Double.NaN, 0.0, -0.0)
   }
 
   private def arithmetic(a: Expression, b: Expression): Seq[Expression] =
-    Seq(Add(a, b), Subtract(a, b), Multiply(a, b), Divide(a, b), Remainder(a, b), Pmod(a, b), IntegralDivide(a, b)).filter(
-      _.checkInputDataTypes().isSuccess
-    )
+    Seq(Add(a, b), Subtract(a, b), Multiply(a, b), Divide(a, b), Remainder(a, b), Pmod(a, b), IntegralDivide(a, b))
+      .filter(
+        _.checkInputDataTypes().isSuccess
+      )
 
   test("what is proven never fails") {
     val proofs = for {
@@ -63,9 +64,11 @@ class InfallibleSuite extends AnyFunSuite {
     val scalars = numbers ++ Seq(FloatType, BooleanType, StringType, DateType, TimestampType, TimestampNTZType) ++
       Seq(DayTimeIntervalType(), DayTimeIntervalType(0), YearMonthIntervalType())
     val types = scalars ++ scalars.map(ArrayType(_))
-    val casts = for (from <- types; to <- types) yield Cast(BoundReference(0, from, nullable = true), to, Some("Asia/Tokyo"))
+    val casts =
+      for (from <- types; to <- types) yield Cast(BoundReference(0, from, nullable = true), to, Some("Asia/Tokyo"))
     val proven = casts.filter(cast => cast.resolved && Infallible(cast))
-    for (cast <- proven; x <- extremes(cast.child.dataType); _ <- Try(cast.eval(InternalRow(x))).failed) fail(s"$cast on $x")
+    for (cast <- proven; x <- extremes(cast.child.dataType); _ <- Try(cast.eval(InternalRow(x))).failed)
+      fail(s"$cast on $x")
     assert(proven.count(_.dataType == StringType) == types.size)
   }
 

@@ -4,7 +4,8 @@ import scala.util.Try
 
 /** The functions of numbers that no SELECT names. */
 class NumberSuite extends SparkSuite {
-  private def numbers = spark.range(12).selectExpr("id", "nullif(id % 2, 0) AS l", "sqrt(id % 3 - 1) AS d", "array(id) AS a")
+  private def numbers =
+    spark.range(12).selectExpr("id", "nullif(id % 2, 0) AS l", "sqrt(id % 3 - 1) AS d", "array(id) AS a")
 
   test("dropping rows counts NaN as missing") {
     for (wanted <- 3 to 4) {
@@ -19,7 +20,11 @@ class NumberSuite extends SparkSuite {
     spark.sql("CREATE TABLE narrow (tiny TINYINT) USING parquet")
     try {
       def insert(rows: Int, inEngine: Boolean) = withSettings(Settings.Enabled.key -> inEngine.toString) {
-        Outcome(Nil, Try(spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")).failed.toOption, Nil)
+        Outcome(
+          Nil,
+          Try(spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")).failed.toOption,
+          Nil
+        )
       }
       val (expected, actual) = (insert(200, inEngine = false), insert(200, inEngine = true))
       assert(expected.condition.contains("CAST_OVERFLOW_IN_TABLE_INSERT") && actual.raisedByEngine)

@@ -31,7 +31,9 @@ class OrcExamplesSuite extends OrcDigests {
   test("every file that Spark reads gives its rows, at least 85% of them natively") {
     val readable = files.flatMap(file => compare(file, read(file)).map(file.getFileName -> isNative(_)))
     val (native, others) = readable.partition(_._2)
-    info(s"Spark reads ${readable.size} of ${files.size} files, and the engine ${native.size} of those: ${100 * native.size / readable.size}%")
+    info(
+      s"Spark reads ${readable.size} of ${files.size} files, and the engine ${native.size} of those: ${100 * native.size / readable.size}%"
+    )
     others.foreach(file => info(s"left to Spark: ${file._1}"))
     assert(100 * native.size >= 85 * readable.size)
   }

@@ -27,26 +27,32 @@ class OrcSuite extends OrcDigests {
   }
 
   /** Every column but the first has NULLs, and the numbers need each kind of run. */
-  private def mixed(rows: Long): DataFrame = spark.range(0, rows, 1, 1).selectExpr("id" +: Seq(
-    "hash(id) % 2 = 0",
-    "CAST(hash(id DIV 5) % 128 AS TINYINT)",
-    "CAST(hash(id) % 30000 AS SMALLINT)",
-    "IF(id % 97 = 0, hash(id), hash(id) % 50)",
-    "shiftright(xxhash64(id), CAST(id DIV 150 % 64 AS INT))",
-    "-id * id",
-    "CAST(id / 7 AS FLOAT)",
-    "id / 3D",
-    "CAST(hash(id) / 100 AS DECIMAL(12, 2))",
-    "CAST(xxhash64(id) AS DECIMAL(38, 10)) * (id % 3)",
-    "concat('word ', id % 11)",
-    "repeat(hex(hash(id)), CAST(id % 4 AS INT))",
-    "CAST(string(id) AS BINARY)",
-    "date_from_unix_date(CAST(id AS INT))",
-    "timestamp_micros(id * 86400123456)",
-    "array_repeat(named_struct('n', nullif(id % 3, 1), 's', string(id)), CAST(id % 4 AS INT))",
-    "map(id, array(id % 2 = 0, NULL), -1, NULL)",
-    "named_struct('b', IF(id % 3 = 0, NULL, id % 2 = 0), 'inner', IF(id % 5 = 0, NULL, named_struct('s', nullif(string(id % 9), '4'))))"
-  ).zipWithIndex.map { case (value, i) => s"IF(pmod(hash(id, $i), 8) = 0 OR id DIV 1500 % 19 = $i, NULL, $value) AS c$i" }: _*)
+  private def mixed(rows: Long): DataFrame = spark
+    .range(0, rows, 1, 1)
+    .selectExpr(
+      "id" +: Seq(
+        "hash(id) % 2 = 0",
+        "CAST(hash(id DIV 5) % 128 AS TINYINT)",
+        "CAST(hash(id) % 30000 AS SMALLINT)",
+        "IF(id % 97 = 0, hash(id), hash(id) % 50)",
+        "shiftright(xxhash64(id), CAST(id DIV 150 % 64 AS INT))",
+        "-id * id",
+        "CAST(id / 7 AS FLOAT)",
+        "id / 3D",
+        "CAST(hash(id) / 100 AS DECIMAL(12, 2))",
+        "CAST(xxhash64(id) AS DECIMAL(38, 10)) * (id % 3)",
+        "concat('word ', id % 11)",
+        "repeat(hex(hash(id)), CAST(id % 4 AS INT))",
+        "CAST(string(id) AS BINARY)",
+        "date_from_unix_date(CAST(id AS INT))",
+        "timestamp_micros(id * 86400123456)",
+        "array_repeat(named_struct('n', nullif(id % 3, 1), 's', string(id)), CAST(id % 4 AS INT))",
+        "map(id, array(id % 2 = 0, NULL), -1, NULL)",
+        "named_struct('b', IF(id % 3 = 0, NULL, id % 2 = 0), 'inner', IF(id % 5 = 0, NULL, named_struct('s', nullif(string(id % 9), '4'))))"
+      ).zipWithIndex.map { case (value, i) =>
+        s"IF(pmod(hash(id, $i), 8) = 0 OR id DIV 1500 % 19 = $i, NULL, $value) AS c$i"
+      }: _*
+    )
 
   /** Stripes of 5120, 5120 and 4760 rows, which are 17 row groups, in chunks that end within runs. */
   private val smallParts =
@@ -60,7 +66,8 @@ class OrcSuite extends OrcDigests {
   for (layout <- layouts) test(s"${layout._2}: whole, and from row group to row group") {
     val path = writeOrc(layout._2, spark.read.orc(source), smallParts :+ layout: _*)
     assert(sameNatively(spark.read.orc(path)).total("stripesRead") == 3)
-    val some = sameNatively(spark.read.orc(path).where("id IN (1500, 3999, 4000, 11900, 13500) OR id BETWEEN 1990 AND 2010"))
+    val some =
+      sameNatively(spark.read.orc(path).where("id IN (1500, 3999, 4000, 11900, 13500) OR id BETWEEN 1990 AND 2010"))
     assert(some.total("stripesPruned") == 1 && some.total("rowGroupsRead") == 6 && some.total("rowGroupsPruned") == 11)
   }
 
@@ -100,11 +107,13 @@ class OrcSuite extends OrcDigests {
   }
 
   test("timestamps and dates are Spark's between any zones and calendars") {
-    val times = spark.range(0, 6000, 1, 1).selectExpr(
-      """timestamp_micros(CASE id % 4 WHEN 0 THEN xxhash64(id) % 90000000000000000 WHEN 1 THEN xxhash64(id) % 8000000000000000
+    val times = spark
+      .range(0, 6000, 1, 1)
+      .selectExpr(
+        """timestamp_micros(CASE id % 4 WHEN 0 THEN xxhash64(id) % 90000000000000000 WHEN 1 THEN xxhash64(id) % 8000000000000000
          WHEN 2 THEN (id - 3000) * 499 * (id % 7) ELSE 1615600000000000 + id * 1200000000 END) AS t""",
-      "date_from_unix_date(CAST(IF(id < 30, id - 141445, hash(id) % 800000) AS INT)) AS d"
-    )
+        "date_from_unix_date(CAST(IF(id < 30, id - 141445, hash(id) % 800000) AS INT)) AS d"
+      )
     for (writer <- Seq("UTC", "PST", "Australia/Lord_Howe"); proleptic <- Seq("false", "true")) {
       val path = inZone(writer)(writeOrc(s"times/$writer-$proleptic", times, "orc.proleptic.gregorian" -> proleptic))
       for (reader <- Seq(writer, "Europe/Amsterdam")) inZone(reader)(sameNatively(spark.read.orc(path)))

@@ -22,9 +22,10 @@ final case class Outcome(rows: Seq[String], error: Option[Throwable], operators:
 
   def condition: Option[String] = defined.map(_.getCondition)
 
-  def message: Option[String] = defined.orElse(error).map(_.toString)
+  def message: Option[String] = defined.orElse(causes.lastOption).map(_.toString)
 
-  def raisedByEngine: Boolean = causes.exists(_.getStackTrace.exists(_.getClassName.matches(".*fragment.(Failures|Evaluator).*")))
+  def raisedByEngine: Boolean =
+    causes.exists(_.getStackTrace.exists(_.getClassName.matches(".*fragment.(Failures|Evaluator).*")))
 
   def total(metric: String): Long = operators.collect { case native: BellowsExec =>
     native.metrics.get(metric).fold(0L)(_.value)
@@ -33,19 +34,20 @@ final case class Outcome(rows: Seq[String], error: Option[Throwable], operators:
   /** The reasons of those operators in Spark for which the engine has a counterpart. */
   def leftToSpark: Seq[String] = operators.filterNot(_.isInstanceOf[BellowsExec]).collect {
     case operator @ (_: FileSourceScanExec | _: FilterExec | _: ProjectExec | _: BaseAggregateExec | _: BaseJoinExec |
-        _: BroadcastExchangeExec | _: SortExec | _: TakeOrderedAndProjectExec | _: LimitExec |
-        _: ExpandExec | _: GenerateExec | _: SampleExec | _: WindowExec | _: WindowGroupLimitExec) =>
+        _: BroadcastExchangeExec | _: SortExec | _: TakeOrderedAndProjectExec | _: LimitExec | _: ExpandExec |
+        _: GenerateExec | _: SampleExec | _: WindowExec | _: WindowGroupLimitExec) =>
       s"${operator.nodeName.trim}: ${Reason.of(operator).getOrElse("no reason")}"
   }
 }
 
 object Outcome extends AdaptiveSparkPlanHelper {
   private def show(value: Any): String = value match {
-    case row: Row                      => row.toSeq.map(show).mkString("[", ",", "]")
-    case bytes: Array[Byte]            => bytes.mkString("bytes(", " ", ")")
-    case items: collection.Seq[_]      => items.map(show).mkString("array(", ",", ")")
-    case entries: collection.Map[_, _] => entries.toSeq.map(e => s"${show(e._1)}:${show(e._2)}").sorted.mkString("map(", ",", ")")
-    case _                             => String.valueOf(value)
+    case row: Row                 => row.toSeq.map(show).mkString("[", ",", "]")
+    case bytes: Array[Byte]       => bytes.mkString("bytes(", " ", ")")
+    case items: collection.Seq[_] => items.map(show).mkString("array(", ",", ")")
+    case entries: collection.Map[_, _] =>
+      entries.toSeq.map(e => s"${show(e._1)}:${show(e._2)}").sorted.mkString("map(", ",", ")")
+    case _ => String.valueOf(value)
   }
 
   def of(build: => DataFrame): Outcome = {

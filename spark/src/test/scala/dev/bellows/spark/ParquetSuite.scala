@@ -60,7 +60,9 @@ class ParquetSuite extends SparkSuite {
     if (failures.nonEmpty) fail(failures.mkString("\n"))
     val read = compared.collect { case (name, Success(Some(outcome))) => (name, isNative(outcome)) }
     val (own, bySpark) = read.partition(_._2)
-    info(s"Spark's two readers read ${read.size} of ${files.size} files, and the engine ${100 * own.size / read.size}% of those")
+    info(
+      s"Spark's two readers read ${read.size} of ${files.size} files, and the engine ${100 * own.size / read.size}% of those"
+    )
     bySpark.foreach { case (name, _) => info(s"left to Spark: $name") }
     assert(own.size >= 0.85 * read.size)
   }
@@ -111,7 +113,10 @@ class ParquetSuite extends SparkSuite {
   }
 
   test("names that differ in case, and field ids") {
-    val file = foreign("ids", "optional int32 twin = 1; optional int64 TWIN = 2; optional group s = 3 { optional int32 x = 4; }")(
+    val file = foreign(
+      "ids",
+      "optional int32 twin = 1; optional int64 TWIN = 2; optional group s = 3 { optional int32 x = 4; }"
+    )(
       _.append("twin", 1).append("TWIN", 2L).addGroup("s").append("x", 3)
     )
     failsAlike(spark.read.schema("twin INT").parquet(file))
@@ -125,7 +130,9 @@ class ParquetSuite extends SparkSuite {
     withSettings("spark.sql.parquet.fieldId.read.enabled" -> "true") {
       assert(natively(spark.read.schema(schema).parquet(file)).rows == Seq("[2,[3,null],null]"))
       failsAlike(spark.read.schema(schema).parquet(plain))
-      withSettings("spark.sql.parquet.fieldId.read.ignoreMissing" -> "true")(natively(spark.read.schema(schema).parquet(plain)))
+      withSettings("spark.sql.parquet.fieldId.read.ignoreMissing" -> "true")(
+        natively(spark.read.schema(schema).parquet(plain))
+      )
     }
   }
 
@@ -147,7 +154,8 @@ class ParquetSuite extends SparkSuite {
 
   for (scheme <- Seq("file", "far")) test(s"ignoreCorruptFiles and ignoreMissingFiles, on $scheme:") {
     val options = Seq("compression" -> "none", "parquet.block.size" -> "20000", "parquet.page.size" -> "4000")
-    val intact = Files.readAllBytes(ParquetFiles.only(write(s"intact-$scheme", spark.range(0, 10000, 1, 1).toDF(), options: _*)))
+    val intact =
+      Files.readAllBytes(ParquetFiles.only(write(s"intact-$scheme", spark.range(0, 10000, 1, 1).toDF(), options: _*)))
     val table = Files.createDirectory(folder.resolve(s"damaged-$scheme"))
     def place(name: String, bytes: Array[Byte]) = Files.write(table.resolve(name), bytes)
     def read(option: String) = spark.read.schema("id BIGINT").option(option, "true").parquet(s"$scheme://$table")

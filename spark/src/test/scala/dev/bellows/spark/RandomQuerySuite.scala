@@ -6,7 +6,8 @@ import dev.bellows.spark.random.{EdgeValues, QueryGenerator}
 
 /** Compares random queries on edge values with stock Spark. RANDOM_SEED and RANDOM_ROUNDS explore further. */
 class RandomQuerySuite extends SparkSuite {
-  private def variable(name: String, default: Int) = sys.props.get(name).orElse(sys.env.get(name)).fold(default)(_.toInt)
+  private def variable(name: String, default: Int) =
+    sys.props.get(name).orElse(sys.env.get(name)).fold(default)(_.toInt)
 
   private val firstSeed = variable("RANDOM_SEED", 1)
   private val NotRowWise = Set("agg", "window", "generator", "misc")
@@ -41,14 +42,19 @@ class RandomQuerySuite extends SparkSuite {
     val together = compare(s"SELECT id, ${columns.mkString(", ")} FROM t")
     if (together._1.error.isEmpty && together._2.isEmpty) Seq(together)
     else if (columns.size > 1) columns.flatMap(column => project(Seq(column), random))
-    else Seq(together, compare(s"SELECT id, ${columns.head} FROM t WHERE id % 40 = ${random.nextInt(40)}", exactError = true))
+    else
+      Seq(
+        together,
+        compare(s"SELECT id, ${columns.head} FROM t WHERE id % 40 = ${random.nextInt(40)}", exactError = true)
+      )
   }
 
   private def compare(sql: String, exactError: Boolean = false): (Outcome, Option[String]) = {
     val (expected, actual) = (stock(spark.sql(sql)), native(spark.sql(sql)))
     val same = expected.rows.sorted == actual.rows.sorted &&
       (if (exactError) expected.message == actual.message else expected.error.isDefined == actual.error.isDefined)
-    def only(side: Outcome, other: Outcome) = side.message.getOrElse(side.rows.diff(other.rows).take(3).mkString(" ")).take(500)
+    def only(side: Outcome, other: Outcome) =
+      side.message.getOrElse(side.rows.diff(other.rows).take(3).mkString(" ")).take(500)
     (actual, Option.unless(same)(s"$sql\nSpark: ${only(expected, actual)}\nBellows: ${only(actual, expected)}"))
   }
 }

@@ -25,7 +25,8 @@ class SparkSqlTestsSuite extends SparkSuite {
   private lazy val fixtures = new Fixtures(spark, folder)
 
   /** Each line is a file, a query's digest, and why SQL leaves its answer open. */
-  private val open = Using.resource(Source.fromResource("open-answers.txt"))(_.getLines().map(_.split(' ').take(2).toSeq).toSet)
+  private val open =
+    Using.resource(Source.fromResource("open-answers.txt"))(_.getLines().map(_.split(' ').take(2).toSeq).toSet)
 
   override protected def settings: Map[String, String] = SparkSuite.withoutConstantFolding() ++ Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
@@ -78,11 +79,16 @@ class SparkSqlTestsSuite extends SparkSuite {
     statement.queryExecution.analyzed match {
       case view: CreateViewCommand => fixtures.storeAsParquet(session, view.name.quotedString); None
       case _: Command              => None
-      case _ => Some(statement)
+      case _                       => Some(statement)
     }
   }.toOption.flatten
 
-  private def compare(script: Script, sql: String, query: DataFrame, known: Option[String]): (String, Option[String]) = {
+  private def compare(
+      script: Script,
+      sql: String,
+      query: DataFrame,
+      known: Option[String]
+  ): (String, Option[String]) = {
     def run(enabled: Boolean): Seq[String] = {
       query.sparkSession.conf.set(Settings.Enabled.key, enabled)
       val outcome = Outcome.of(query.as("answer"))
@@ -98,7 +104,17 @@ class SparkSqlTestsSuite extends SparkSuite {
     val varies = !agrees && run(enabled = false) != expected
     if (varies) unstable += s"  ${script.name} ${sql.linesIterator.mkString(" ").take(100)}"
     def only(side: Seq[String], other: Seq[String]) =
-      Some(side.diff(other)).filter(_.nonEmpty).getOrElse("in this order" +: side).take(4).map(_.take(400)).mkString("\n  ")
-    (digest, Option.unless(agrees || varies)(s"${script.name} $id\n$sql\nSpark: ${only(expected, actual)}\nBellows: ${only(actual, expected)}"))
+      Some(side.diff(other))
+        .filter(_.nonEmpty)
+        .getOrElse("in this order" +: side)
+        .take(4)
+        .map(_.take(400))
+        .mkString("\n  ")
+    (
+      digest,
+      Option.unless(agrees || varies)(
+        s"${script.name} $id\n$sql\nSpark: ${only(expected, actual)}\nBellows: ${only(actual, expected)}"
+      )
+    )
   }
 }

@@ -15,7 +15,8 @@ class TextSuite extends SparkSuite("local[2]") {
     new Dataset(input.sparkSession, plan, Encoders.row(plan.schema))
   }
 
-  private def checks(text: Expression) = Seq(CharType(3), VarcharType(3)).map(CharVarcharUtils.stringLengthCheck(text, _))
+  private def checks(text: Expression) =
+    Seq(CharType(3), VarcharType(3)).map(CharVarcharUtils.stringLengthCheck(text, _))
 
   test("CHAR and VARCHAR values are fitted as they are written, and hashes take any seed") {
     def query = over("'', 'é€', 'abc', '😀b    ', NULL") { text =>

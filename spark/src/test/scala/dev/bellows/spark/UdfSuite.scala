@@ -26,7 +26,8 @@ class UdfSuite extends SparkSuite {
   )
 
   override protected def beforeAll(): Unit = {
-    val rows = spark.range(0, 120, 1, 2).selectExpr("id", "nullif(id % 4, 3) AS k", "IF(id % 5 = 0, NULL, 'é' || id) AS s")
+    val rows =
+      spark.range(0, 120, 1, 2).selectExpr("id", "nullif(id % 4, 3) AS k", "IF(id % 5 = 0, NULL, 'é' || id) AS s")
     spark.read.parquet(write("t", rows)).createOrReplaceTempView("t")
     spark.udf.register("scala_watch", (id: java.lang.Long) => watch(id))
     spark.udf.register("java_watch", new JavaWatch, LongType)
@@ -85,7 +86,9 @@ class UdfSuite extends SparkSuite {
   }
 
   test("a UDF in the middle of a stage leaves the rest native") {
-    calledBack("SELECT scala_watch(k + 1) AS g, sum(simple_watch(id) * 2) FROM t WHERE generic_watch(id) > 9 GROUP BY g")
+    calledBack(
+      "SELECT scala_watch(k + 1) AS g, sum(simple_watch(id) * 2) FROM t WHERE generic_watch(id) > 9 GROUP BY g"
+    )
   }
 
   for (f <- Seq("scala_watch", "java_watch", "simple_watch", "generic_watch")) {

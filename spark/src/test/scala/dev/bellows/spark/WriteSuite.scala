@@ -29,7 +29,11 @@ import org.scalatest.time.{Seconds, Span}
 final class CrampedFileSystem extends RawLocalFileSystem {
   override def getUri: URI = URI.create("cramped:///")
 
-  override protected def createOutputStreamWithMode(path: HadoopPath, append: Boolean, mode: FsPermission): OutputStream =
+  override protected def createOutputStreamWithMode(
+      path: HadoopPath,
+      append: Boolean,
+      mode: FsPermission
+  ): OutputStream =
     new FilterOutputStream(super.createOutputStreamWithMode(path, append, mode)) {
       override def write(bytes: Array[Byte], start: Int, length: Int): Unit =
         if (path.toString.contains("/full/")) throw new IOException("no room") else out.write(bytes, start, length)
@@ -128,7 +132,8 @@ class WriteSuite extends SparkSuite("local[2,3]") {
   /** Returns Spark's files and the engine's, once they have the same names, footers, and rows in the same order. */
   private def agreedFiles(save: String => Unit): (WrittenFiles, WrittenFiles) = {
     val (expected, actual) = (WrittenFiles(fresh()), WrittenFiles(fresh()))
-    val (bySpark, byEngine) = (run(enabled = false)(save(expected.root.toString)), run(enabled = true)(save(actual.root.toString)))
+    val (bySpark, byEngine) =
+      (run(enabled = false)(save(expected.root.toString)), run(enabled = true)(save(actual.root.toString)))
     bySpark.error.orElse(byEngine.error).foreach(throw _)
     assert(byEngine.total("tasksRunBySpark") == 0)
     val node = byEngine.operators.find(_.nodeName == "BellowsWriteFiles").getOrElse(fail(reason(byEngine)))
@@ -160,7 +165,9 @@ class WriteSuite extends SparkSuite("local[2,3]") {
     assertSameStatistics(files)
     assertSameInDuckDB(files, 600)
     assertSame(stock(read(files._1)), native(read(files._2)))
-    assertSameStatistics(agreedFiles(spark.sql("SELECT NULL AS void, array(NULL) AS voids, TIME'01:02:03.456789' AS t").write.parquet))
+    assertSameStatistics(
+      agreedFiles(spark.sql("SELECT NULL AS void, array(NULL) AS voids, TIME'01:02:03.456789' AS t").write.parquet)
+    )
   }
 
   test("small pages and row groups, whose indexes and dictionaries lose no row to a filter") {
@@ -184,7 +191,13 @@ class WriteSuite extends SparkSuite("local[2,3]") {
   }
 
   test("each type of timestamp, in both calendars") {
-    for ((unit, dates, int96) <- Seq(("INT96", "CORRECTED", "LEGACY"), ("TIMESTAMP_MICROS", "CORRECTED", "EXCEPTION"), ("TIMESTAMP_MILLIS", "LEGACY", "CORRECTED")))
+    for (
+      (unit, dates, int96) <- Seq(
+        ("INT96", "CORRECTED", "LEGACY"),
+        ("TIMESTAMP_MICROS", "CORRECTED", "EXCEPTION"),
+        ("TIMESTAMP_MILLIS", "LEGACY", "CORRECTED")
+      )
+    )
       withSettings(
         "spark.sql.parquet.outputTimestampType" -> unit,
         "spark.sql.parquet.datetimeRebaseModeInWrite" -> dates,
@@ -195,7 +208,8 @@ class WriteSuite extends SparkSuite("local[2,3]") {
   test("an old date or timestamp is refused with Spark's error") {
     for ((mode, column) <- Seq("datetime" -> "day", "int96" -> "at"))
       withSettings(s"spark.sql.parquet.${mode}RebaseModeInWrite" -> "EXCEPTION") {
-        def failure(enabled: Boolean) = run(enabled)(everything.select(column).coalesce(1).write.parquet(fresh().toString))
+        def failure(enabled: Boolean) =
+          run(enabled)(everything.select(column).coalesce(1).write.parquet(fresh().toString))
         val (expected, actual) = (failure(enabled = false), failure(enabled = true))
         assert(actual.raisedByEngine && actual.condition.nonEmpty && actual.condition == expected.condition)
         assert(actual.error.get.getCause.getMessage == expected.error.get.getCause.getMessage)
@@ -213,26 +227,36 @@ class WriteSuite extends SparkSuite("local[2,3]") {
   }
 
   test("partitions are escaped, and files end at maxRecordsPerFile") {
-    val rows = spark.range(0, 60, 1, 1).selectExpr(
-      "id",
-      s"${pick("'a/b=c%'", "''", "NULL")} AS s",
-      "if(id % 2 = 0, TIMESTAMP'2020-01-01 10:00:00.5', NULL) AS t",
-      "1.50 AS d", "double('nan') AS n", "id < 30 AS b"
-    )
+    val rows = spark
+      .range(0, 60, 1, 1)
+      .selectExpr(
+        "id",
+        s"${pick("'a/b=c%'", "''", "NULL")} AS s",
+        "if(id % 2 = 0, TIMESTAMP'2020-01-01 10:00:00.5', NULL) AS t",
+        "1.50 AS d",
+        "double('nan') AS n",
+        "id < 30 AS b"
+      )
     agreedFiles(rows.write.option("maxRecordsPerFile", 6).partitionBy("s", "t", "d", "n", "b").parquet)
     agreedFiles(numbers.where("k <> 1").write.option("maxRecordsPerFile", 500).parquet)
   }
 
   test("sorted buckets within partitions") {
     val tables = Iterator.from(1).map(n => s"bucketed$n")
-    agreedFiles(path => numbers.write.partitionBy("k").bucketBy(3, "s").sortBy("id").option("path", path).saveAsTable(tables.next()))
+    agreedFiles(path =>
+      numbers.write.partitionBy("k").bucketBy(3, "s").sortBy("id").option("path", path).saveAsTable(tables.next())
+    )
   }
 
   test("empty outputs") {
-    for (rows <- Seq(numbers.where("id < 0"), numbers.where("false"), numbers.where("id = 5"), numbers.where("id = 2999")))
+    for (
+      rows <- Seq(numbers.where("id < 0"), numbers.where("false"), numbers.where("id = 5"), numbers.where("id = 2999"))
+    )
       agreedFiles(rows.write.parquet)
     val partitioned = WrittenFiles(fresh())
-    assertEngineRan(run(enabled = true)(numbers.where("id < 0").write.partitionBy("k").parquet(partitioned.root.toString)))
+    assertEngineRan(
+      run(enabled = true)(numbers.where("id < 0").write.partitionBy("k").parquet(partitioned.root.toString))
+    )
     assert(partitioned.footers.isEmpty && partitioned.all.contains("_SUCCESS"))
   }
 
@@ -264,7 +288,12 @@ class WriteSuite extends SparkSuite("local[2,3]") {
     assertStays("VARIANT", numbers.selectExpr("parse_json(s) AS v").write)
     for ((key, value) <- Seq("parquet.bloom.filter.enabled#s" -> "true", "parquet.writer.version" -> "v2"))
       assertStays(key, numbers.write.option(key, value))
-    for ((key, value) <- Seq("spark.sql.parquet.writeLegacyFormat" -> "true", "spark.sql.maxConcurrentOutputFileWriters" -> "2"))
+    for (
+      (key, value) <- Seq(
+        "spark.sql.parquet.writeLegacyFormat" -> "true",
+        "spark.sql.maxConcurrentOutputFileWriters" -> "2"
+      )
+    )
       withSettings(key -> value)(assertStays(key, numbers.write.partitionBy("k")))
   }
 
@@ -294,7 +323,9 @@ class WriteSuite extends SparkSuite("local[2,3]") {
       agreedFiles(path => numbers.write.parquet(s"cramped://$path"))
       val files = WrittenFiles(fresh().resolve("full"))
       val rows = spark.range(0, 20000, 1, 1).selectExpr("xxhash64(id) AS n")
-      assert(run(enabled = true)(rows.write.parquet(s"cramped://${files.root}")).condition.contains("TASK_WRITE_FAILED"))
+      assert(
+        run(enabled = true)(rows.write.parquet(s"cramped://${files.root}")).condition.contains("TASK_WRITE_FAILED")
+      )
       assert(files.all.isEmpty)
     }
   }
@@ -309,7 +340,11 @@ class WriteSuite extends SparkSuite("local[2,3]") {
     spark.sparkContext.cancelJobGroup("write")
     assert(Await.result(running, 60.seconds).condition.contains("SPARK_JOB_CANCELLED"))
     eventually(timeout(Span(30, Seconds))) {
-      assert(spark.sparkContext.statusTracker.getExecutorInfos.forall(_.numRunningTasks == 0) && WrittenFiles(root).all.isEmpty)
+      assert(
+        spark.sparkContext.statusTracker.getExecutorInfos.forall(_.numRunningTasks == 0) && WrittenFiles(
+          root
+        ).all.isEmpty
+      )
     }
   }
 

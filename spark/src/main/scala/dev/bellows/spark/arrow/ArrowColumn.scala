@@ -46,7 +46,8 @@ private final class ArrowColumn(kind: DataType, bytes: ByteBuffer, column: Colum
     if (isNullAt(row)) null else new ColumnarArray(children(0), start(row), length(row))
 
   override def getMap(row: Int): ColumnarMap =
-    if (isNullAt(row)) null else new ColumnarMap(children(0).getChild(0), children(0).getChild(1), start(row), length(row))
+    if (isNullAt(row)) null
+    else new ColumnarMap(children(0).getChild(0), children(0).getChild(1), start(row), length(row))
 
   override def getChild(ordinal: Int): ColumnVector = children(ordinal)
 

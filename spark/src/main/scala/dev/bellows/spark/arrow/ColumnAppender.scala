@@ -18,7 +18,7 @@ final class ColumnAppender(dataType: DataType) {
   clear()
 
   private val appendValue: ColumnAppender.Append = (dataType, layout) match {
-    case (_, Layout.Bits)                    => (from, i) => values.putBit(rows, from.getBoolean(i))
+    case (_, Layout.Bits) => (from, i) => values.putBit(rows, from.getBoolean(i))
     case (t: DecimalType, Layout.Integers(_)) =>
       (from, i) => values.room(8).putLong(from.getDecimal(i, t.precision, t.scale).toUnscaledLong)
     case (t: DecimalType, _)     => (from, i) => appendWide(from.getDecimal(i, t.precision, t.scale))

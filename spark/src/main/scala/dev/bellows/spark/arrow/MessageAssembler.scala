@@ -18,7 +18,8 @@ final class MessageAssembler {
     val buffers = nodes.flatMap(_.buffers)
     val offsets = buffers.scanLeft(0L)((offset, buffer) => offset + buffer.remaining + Layout.padding(buffer.remaining))
     val spans = buffers.zip(offsets).map { case (buffer, offset) => Span(offset, buffer.remaining) }
-    val header = BatchHeader.write(BatchHeader(rows, nodes.map(node => FieldNode(node.rows, node.nulls)), spans), offsets.last)
+    val header =
+      BatchHeader.write(BatchHeader(rows, nodes.map(node => FieldNode(node.rows, node.nulls)), spans), offsets.last)
 
     val out = message.take(Math.toIntExact(header.remaining + offsets.last)).put(header)
     for (buffer <- buffers) {

@@ -24,7 +24,9 @@ private final class Evaluator(val call: SparkCall, partition: Int, task: TaskCon
 
   /** Spark's builder of maps keeps its keys when it throws. */
   private val spoiledByErrors = call.expression.deterministic &&
-    call.expression.exists(e => e.stateful && e.dataType.isInstanceOf[MapType] && !e.isInstanceOf[UserDefinedExpression])
+    call.expression.exists(e =>
+      e.stateful && e.dataType.isInstanceOf[MapType] && !e.isInstanceOf[UserDefinedExpression]
+    )
 
   private lazy val results = new ColumnAppender(call.expression.dataType)
   private val assembler = new MessageAssembler

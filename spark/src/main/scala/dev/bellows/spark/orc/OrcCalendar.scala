@@ -40,7 +40,8 @@ object OrcCalendar {
     val column = new TimestampColumnVector(1)
     column.changeCalendar(proleptic, false)
     column.time(0) = millis
-    if (!writer.hasSameRules(reader)) column.time(0) += SerializationUtils.convertBetweenTimezones(writer, reader, millis)
+    if (!writer.hasSameRules(reader))
+      column.time(0) += SerializationUtils.convertBetweenTimezones(writer, reader, millis)
     column.changeCalendar(false, true)
     DateTimeUtils.fromJavaTimestamp(column.asScratchTimestamp(0))
   }

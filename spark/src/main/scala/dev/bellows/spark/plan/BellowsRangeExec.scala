@@ -62,7 +62,9 @@ private final case class SequenceSource(rdd: RDD[Int], first: Long, step: Long, 
 
     override def complete(leaf: Node.Builder): Unit = {
       val (from, until) = (count * partition.index / slices, count * (partition.index + 1) / slices)
-      leaf.setSequence(Sequence.newBuilder.setFirst((from * step + first).toLong).setStep(step).setCount((until - from).toLong))
+      leaf.setSequence(
+        Sequence.newBuilder.setFirst((from * step + first).toLong).setStep(step).setCount((until - from).toLong)
+      )
     }
   }
 }

@@ -1,12 +1,16 @@
 package dev.bellows.spark.plan
 
-import dev.bellows.spark.orc.OrcConversion
 import dev.bellows.spark.python.PythonConversion
 import dev.bellows.spark.translate.{Functions, Infallible, Unsupported}
 import dev.bellows.spark.write.WriteConversion
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec, TableCacheQueryStageExec}
+import org.apache.spark.sql.execution.adaptive.{
+  AQEShuffleReadExec,
+  AdaptiveSparkPlanExec,
+  QueryStageExec,
+  TableCacheQueryStageExec
+}
 import org.apache.spark.sql.execution.aggregate.{
   BaseAggregateExec,
   HashAggregateExec,
@@ -42,7 +46,9 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
   private def convert(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = {
     val operator =
       original.mapChildren(child => convert(child, demand.below(original, child), !original.isInstanceOf[Exchange]))
-    Unsupported.attempt(replace(operator, demand, orderMatters)).fold(Reason.give(operator.mapChildren(backToSpark), _), identity)
+    Unsupported
+      .attempt(replace(operator, demand, orderMatters))
+      .fold(Reason.give(operator.mapChildren(backToSpark), _), identity)
   }
 
   /** Spark counts faster than it could read the engine's numbers. */
@@ -58,7 +64,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case scan: FileSourceScanExec =>
       Unsupported.when(scan.stream.isDefined, Streaming)
       Unsupported.when(asksForInputFile, AsksForInputFile)
-      checked(OrcConversion.replacement(demand).applyOrElse(scan, (_: SparkPlan) => BellowsScanExec.replacing(scan)), scan)
+      checked(BellowsScanExec.replacing(scan), scan)
 
     case RangeExec(range) =>
       Unsupported.when(range.isStreaming, Streaming)
@@ -149,7 +155,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case scan: FileSourceScanExec                               => scan.stream.isEmpty
     case scan: BatchScanExec                                    => scan.scan.isInstanceOf[FileScan]
     case _: InMemoryTableScanExec | _: TableCacheQueryStageExec => true
-    case scan: LocalTableScanExec => scan.stream.isEmpty
+    case scan: LocalTableScanExec                               => scan.stream.isEmpty
     case _                                                      => false
   })
 

@@ -25,7 +25,11 @@ import org.apache.spark.sql.execution.window.WindowExec
  * @param columns
  *   those that are evaluated for each row that is, even when `everyColumn` is false
  */
-private[spark] final case class Demand(everyRow: Boolean, everyColumn: Boolean, columns: AttributeSet = AttributeSet.empty) {
+private[spark] final case class Demand(
+    everyRow: Boolean,
+    everyColumn: Boolean,
+    columns: AttributeSet = AttributeSet.empty
+) {
   def everything: Boolean = everyRow && everyColumn
 
   /** Whether computing all of `column` could raise an error that Spark would not. */

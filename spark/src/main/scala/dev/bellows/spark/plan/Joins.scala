@@ -52,7 +52,7 @@ private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper 
     Conversion.checked(native, join)
     // Spark normalizes the keys of every join but this one.
     Unsupported.when(
-      algorithm == BroadcastHash(nullAware = true) && 
+      algorithm == BroadcastHash(nullAware = true) &&
         join.leftKeys.exists(key => Keys.contains(key.dataType)(Set(DoubleType, FloatType))),
       "Spark's NOT IN tells -0.0 from 0.0, which is not native"
     )

@@ -18,7 +18,10 @@ private object ScanLimits {
 
     // A subclass, such as Delta's, may drop or rename what it reads.
     val format = relation.fileFormat.getClass
-    Unsupported.when(format != classOf[ParquetFileFormat] && !OrcSettings.isOrc(scan), s"${format.getSimpleName} is not native")
+    Unsupported.when(
+      format != classOf[ParquetFileFormat] && !OrcSettings.isOrc(scan),
+      s"${format.getSimpleName} is not native"
+    )
     Unsupported.when(
       Keys.contains(schema)(t => t == VariantType || VariantMetadata.isVariantStruct(t)),
       "reading a variant is not native"
@@ -36,7 +39,10 @@ private object ScanLimits {
       ),
       "a column's default value is not of the type that is read"
     )
-    Unsupported.when(ParquetSettings.hadoop(scan, "parquet.crypto.factory.class").isDefined, "Parquet encryption is configured")
+    Unsupported.when(
+      ParquetSettings.hadoop(scan, "parquet.crypto.factory.class").isDefined,
+      "Parquet encryption is configured"
+    )
     Unsupported.when(
       ParquetSettings.hadoop(scan, "parquet.page.verify-checksum.enabled").exists(_.equalsIgnoreCase("true")),
       "parquet.page.verify-checksum.enabled is set"

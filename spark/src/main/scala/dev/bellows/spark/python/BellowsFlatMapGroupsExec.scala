@@ -8,8 +8,12 @@ import org.apache.spark.sql.execution.python.bellows.{PythonCall, PythonInternal
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** `applyInPandas` and `applyInArrow`, over an input that is sorted by its keys. */
-final case class BellowsFlatMapGroupsExec(keys: Seq[Attribute], func: PythonUDF, output: Seq[Attribute], child: SparkPlan)
-    extends BellowsPythonExec
+final case class BellowsFlatMapGroupsExec(
+    keys: Seq[Attribute],
+    func: PythonUDF,
+    output: Seq[Attribute],
+    child: SparkPlan
+) extends BellowsPythonExec
     with UnaryExecNode {
 
   override def nodeName: String =

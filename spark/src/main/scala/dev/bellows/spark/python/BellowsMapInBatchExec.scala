@@ -27,7 +27,8 @@ final case class BellowsMapInBatchExec(
   override protected def batches: RDD[ColumnarBatch] = {
     val (fields, declared, frameType, evalType) = (child.schema, output, func.dataType, func.evalType)
     val call = PythonCall.withFrames(func, Array(0), setup, pythonMetrics, conf)
-    val (format, batchRows, validates) = (WorkerFormat.of(conf), Cursor.batchRows(conf), conf.pysparkArrowValidateSchema)
+    val (format, batchRows, validates) =
+      (WorkerFormat.of(conf), Cursor.batchRows(conf), conf.pysparkArrowValidateSchema)
 
     val run = (messages: Iterator[ByteBuffer]) => {
       val stream = new WorkerStream(fields.zipWithIndex, format, inStruct = true)

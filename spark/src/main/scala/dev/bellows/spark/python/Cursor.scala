@@ -60,7 +60,9 @@ private object Cursor {
     }
   }
 
-  def over(messages: Iterator[ByteBuffer], types: Seq[DataType]): Cursor = new Cursor(messages.map(Columns.of(_, types)))
+  def over(messages: Iterator[ByteBuffer], types: Seq[DataType]): Cursor = new Cursor(
+    messages.map(Columns.of(_, types))
+  )
 
   def batchRows(conf: SQLConf): Int = Settings.BatchSize.from(key => Option(conf.getConfString(key, null)))
 

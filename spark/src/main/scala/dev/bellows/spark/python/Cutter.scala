@@ -22,7 +22,9 @@ private final class Cutter(picks: Seq[(DataType, Int)], limits: Limits) {
     while (!full && rows < mostRows && cursor.ready() > 0) {
       val (columns, from, most) = (cursor.batch.columns, cursor.position, cursor.ready().min(mostRows - rows))
       val filling = Cursor.firstOf(1, most + 1) { count =>
-        val sizes = appenders.map { case (to, i) => to.sizeWith(columns(i), from, from + count, limits.textOffsetBytes) }
+        val sizes = appenders.map { case (to, i) =>
+          to.sizeWith(columns(i), from, from + count, limits.textOffsetBytes)
+        }
         sizes.sum + (if (limits.inStruct) (rows + count + 7) / 8 else 0) >= limits.bytes
       }
       val count = filling.min(most)

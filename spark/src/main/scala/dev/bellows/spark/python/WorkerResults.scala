@@ -63,12 +63,14 @@ private object WorkerResults {
       case _ if nulls > mostNulls => None
       case (_: NullVector, NullType) =>
         Some(ColumnBuffers(rows, rows, Seq.fill(2)(ByteBuffer.allocate(Layout.bitmapBytes(rows)))))
-      case (v: DecimalVector, t: DecimalType)      => if (actual == t) decimals(v, t).map(column(_)) else None
+      case (v: DecimalVector, t: DecimalType)       => if (actual == t) decimals(v, t).map(column(_)) else None
       case (_: BaseFixedWidthVector, _) if sameKind => Some(column(bytes(vector.getDataBuffer)))
       case (_: BaseVariableWidthVector, _) if sameKind =>
         Some(column(bytes(vector.getOffsetBuffer), bytes(vector.getDataBuffer)))
       case (_: BaseLargeVariableWidthVector, _) if sameKind && vector.getDataBuffer.capacity <= Int.MaxValue =>
-        Some(column(toInt32(bytes(vector.getOffsetBuffer), if (rows == 0) 0 else rows + 1), bytes(vector.getDataBuffer)))
+        Some(
+          column(toInt32(bytes(vector.getOffsetBuffer), if (rows == 0) 0 else rows + 1), bytes(vector.getDataBuffer))
+        )
       case (v: MapVector, _: MapType)                                         => elements(v, nullable = false)
       case (v: ListVector, t: ArrayType) if sameKind                          => elements(v, t.containsNull)
       case (v: StructVector, t: StructType) if sameKind && v.size == t.length => fields(v, t(_).nullable)

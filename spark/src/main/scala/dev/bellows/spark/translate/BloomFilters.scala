@@ -8,12 +8,11 @@ import org.apache.spark.sql.types.{BinaryType, BooleanType, LongType}
 private object BloomFilters {
   private val Unknown = Literal(null, BooleanType)
 
-  val lookup: PartialFunction[Expression, NativeCall] = {
-    case BloomFilterMightContain(Literal(filter, _), value) =>
-      Unsupported.when(Functions.canRaise(value), "might_contain may skip an argument that can raise an error")
-      // A NULL also stands for a subquery while planning, so the value is translated either way.
-      if (filter == null) NativeCall.of("case_when", IsNull(value), Unknown, Unknown)
-      else NativeCall.of("might_contain", value, Literal(filter, BinaryType))
+  val lookup: PartialFunction[Expression, NativeCall] = { case BloomFilterMightContain(Literal(filter, _), value) =>
+    Unsupported.when(Functions.canRaise(value), "might_contain may skip an argument that can raise an error")
+    // A NULL also stands for a subquery while planning, so the value is translated either way.
+    if (filter == null) NativeCall.of("case_when", IsNull(value), Unknown, Unknown)
+    else NativeCall.of("might_contain", value, Literal(filter, BinaryType))
   }
 
   /** The value, and the header of the filter that Spark would make, which says its version and size. */

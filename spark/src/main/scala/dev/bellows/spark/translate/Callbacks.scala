@@ -1,7 +1,10 @@
 package dev.bellows.spark.translate
 
+import scala.util.Try
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, LambdaVariable, StaticInvoke}
+import org.apache.spark.sql.catalyst.util.DateTimeUtils
 import org.apache.spark.sql.connector.catalog.functions.ScalarFunction
 
 /** Which expressions the engine hands to the JVM, a batch at a time, and what it computes for them first. */
@@ -33,9 +36,9 @@ private object Callbacks {
   /** Hive's UDFs are among the user-defined expressions. A catalog's function may also be a call of its own method. */
   private def hasUserCode(e: Expression): Boolean = e.exists {
     case _: UserDefinedExpression | _: CallMethodViaReflection | _: ApplyFunctionExpression => true
-    case call: StaticInvoke                                                                 => call.scalarFunction.isDefined
+    case call: StaticInvoke               => call.scalarFunction.isDefined
     case Literal(_: ScalarFunction[_], _) => true
-    case _ => false
+    case _                                => false
   }
 
   /** The largest parts of `e` that the engine can compute without changing what is evaluated. */
@@ -67,6 +70,9 @@ private object Callbacks {
     // They read what Spark's reader leaves in the task's thread, and the engine reads ahead.
     case part @ (_: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength | _: PlanExpression[_]) =>
       throw Unsupported(s"${part.prettyName} is not native")
+    // Spark's generated code looks a constant zone up before the first row.
+    case part: UTCTimestamp if part.children.last.foldable =>
+      Unsupported.when(Try(DateTimeUtils.getZoneId(part.children.last.eval().toString)).isFailure, "a zone is unknown")
     case _: Attribute      =>
     case part: Unevaluable => throw Unsupported(s"${part.prettyName} is not native")
     case _                 =>
@@ -76,7 +82,7 @@ private object Callbacks {
   def canRaise(e: Expression): Boolean = e match {
     case _: Rand | _: Randn | _: Uuid | _: MonotonicallyIncreasingID | _: SparkPartitionID => false
     case _: CollationKey | _: In | _: InSet | _: BinaryComparison | _: AtLeastNNonNulls    => false
-    case _: Sin | _: Cos | _: Tan | _: Cot | _: Sec | _: Csc => false
+    case _: Sin | _: Cos | _: Tan | _: Cot | _: Sec | _: Csc                               => false
     case _: Murmur3Hash | _: XxHash64 | _: IsNaN | _: NaNvl | _: Greatest | _: Least       => false
     case _                                                                                 => true
   }

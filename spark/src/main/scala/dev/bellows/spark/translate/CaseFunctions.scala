@@ -40,7 +40,9 @@ private object CaseFunctions {
   private lazy val lowerCases = changesOf(CollationSupport.Lower.execBinaryICU)
   private lazy val titleCases = changesOf(CollationSupport.InitCap.execBinaryICU)
   private lazy val caselessKeys =
-    changesOf(text => UTF8String.fromBytes(CollationFactory.getCollationKeyBytes(text, CollationFactory.UTF8_LCASE_COLLATION_ID)))
+    changesOf(text =>
+      UTF8String.fromBytes(CollationFactory.getCollationKeyBytes(text, CollationFactory.UTF8_LCASE_COLLATION_ID))
+    )
 
   /** Spark's own answer for each character beyond ASCII that a mapping changes. */
   private def changesOf(mapping: UTF8String => UTF8String): Literal = {

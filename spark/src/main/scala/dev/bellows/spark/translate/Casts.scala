@@ -21,12 +21,15 @@ private object Casts {
     val strictMode = if (cast.isTryCast) modeOf(cast.evalMode) else ansiIf(true)
     val native = (from, to) match {
       case (_, _: CharType | _: VarcharType) | (VariantType, _) | (_, VariantType) => None
-      case (_, IntervalFields(fields)) if from != NullType => Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
-      case (IntervalFields(fields), _)                     => Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
-      case _ if overflowsAlways(from, to)                  => Some(NativeCall("cast", arguments(cast), strictMode))
-      case (decimal: DecimalType, ByteType | ShortType | IntegerType) if cast.ansiEnabled && decimal.precision > 15 && decimal.scale > 6 =>
+      case (_, IntervalFields(fields)) if from != NullType =>
+        Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
+      case (IntervalFields(fields), _)    => Some(NativeCall("cast_interval", cast.child +: fields, strictMode))
+      case _ if overflowsAlways(from, to) => Some(NativeCall("cast", arguments(cast), strictMode))
+      case (decimal: DecimalType, ByteType | ShortType | IntegerType)
+          if cast.ansiEnabled && decimal.precision > 15 && decimal.scale > 6 =>
         Some(NativeCall("cast_long_fraction", cast.children, modeOf(cast.evalMode)))
-      case _ => Option.when(isNative(from, to, cast.evalMode))(NativeCall("cast", arguments(cast), modeOf(cast.evalMode)))
+      case _ =>
+        Option.when(isNative(from, to, cast.evalMode))(NativeCall("cast", arguments(cast), modeOf(cast.evalMode)))
     }
     native.map(_.copy(anyCollation = true))
   }
@@ -56,11 +59,11 @@ private object Casts {
   }
 
   private def isNative(from: DataType, to: DataType, mode: EvalMode.Value): Boolean = (from, to) match {
-    case _ if from == to                                     => true
-    case (_, _: CharType | _: VarcharType)                   => false
-    case (NullType, _)                                       => true
-    case (_, _: StringType)                                  => !Keys.contains(from)(printsOnlyInSpark)
-    case (ArrayType(source, _), ArrayType(target, _))        => isNative(source, target, mode)
+    case _ if from == to                              => true
+    case (_, _: CharType | _: VarcharType)            => false
+    case (NullType, _)                                => true
+    case (_, _: StringType)                           => !Keys.contains(from)(printsOnlyInSpark)
+    case (ArrayType(source, _), ArrayType(target, _)) => isNative(source, target, mode)
     case (MapType(fromKey, fromValue, _), MapType(toKey, toValue, _)) =>
       isNative(fromKey, toKey, mode) && isNative(fromValue, toValue, mode)
     case (StructType(sources), StructType(targets)) =>
@@ -70,7 +73,7 @@ private object Casts {
 
   private def isScalar(dataType: DataType): Boolean = dataType match {
     case BooleanType | _: NumericType | _: StringType | BinaryType | DateType | TimestampType | TimestampNTZType => true
-    case _                                                                                                       => false
+    case _ => false
   }
 
   private def printsOnlyInSpark(dataType: DataType): Boolean = dataType match {

@@ -83,7 +83,11 @@ private object CollectingAggregates {
       case None        => throw notNative(s"listagg by ${f.delimiter.sql}")
     }
     val orders = f.orderExpressions.zipWithIndex.map { case (order, i) =>
-      InternalRow(if (f.needSaveOrderValue) i + 1 else -1, order.direction == Descending, order.nullOrdering == NullsLast)
+      InternalRow(
+        if (f.needSaveOrderValue) i + 1 else -1,
+        order.direction == Descending,
+        order.nullOrdering == NullsLast
+      )
     }
     val order = new StructType().add("field", IntegerType).add("descending", BooleanType).add("nullsLast", BooleanType)
     val element = if (f.needSaveOrderValue) CreateStruct.create(f.child +: keys) else f.child

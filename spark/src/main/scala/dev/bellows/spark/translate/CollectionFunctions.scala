@@ -30,11 +30,14 @@ private object CollectionFunctions {
     case Reverse(array) if isArray(array)                                   => NativeCall.of("array_reverse", array)
     case Flatten(arrays)                                                    => NativeCall.of("flatten", arrays)
     case ArraysZip(arrays, _) if arrays.nonEmpty                            => NativeCall.of("arrays_zip", arrays: _*)
-    case Sequences(bounds)                                                  => NativeCall.raising("sequence", bounds: _*)
+    case Sequences(bounds) => NativeCall.raising("sequence", bounds: _*)
 
     // Generated code evaluates the replacement first.
     case e @ ArrayJoin(array, delimiter, replacement) =>
-      NativeCall.of("array_join", replacement.toSeq :+ array :+ (if (isAlwaysNull(e)) Literal(null, e.dataType) else delimiter): _*)
+      NativeCall.of(
+        "array_join",
+        replacement.toSeq :+ array :+ (if (isAlwaysNull(e)) Literal(null, e.dataType) else delimiter): _*
+      )
 
     case e @ Slice(_, start, length) =>
       NativeCall("slice", e.children, NativeCall.ansiIf(!isConstant(start)(_ != 0) || !isConstant(length)(_ >= 0)))
@@ -79,11 +82,11 @@ private object CollectionFunctions {
 
   /** Whether Spark's interpreter can give another answer than its generated code, which the engine follows. */
   def differsWhenInterpreted(e: Expression): Boolean = (e, e.dataType) match {
-    case (join: ArrayJoin, _)                                    => isAlwaysNull(join)
-    case (Slice(_, _, length), _)                                => isConstant(length)(_ > Int.MaxValue / 2)
+    case (join: ArrayJoin, _)                                     => isAlwaysNull(join)
+    case (Slice(_, _, length), _)                                 => isConstant(length)(_ > Int.MaxValue / 2)
     case (_: SortArray, ArrayType(FloatType | DoubleType, false)) => true
-    case (_: CreateMap, MapType(FloatType | DoubleType, _, _))   => true
-    case _                                                       => false
+    case (_: CreateMap, MapType(FloatType | DoubleType, _, _))    => true
+    case _                                                        => false
   }
 
   private def lookupIn(name: String, values: Expression, operand: Expression, canFail: Boolean = false) = values match {

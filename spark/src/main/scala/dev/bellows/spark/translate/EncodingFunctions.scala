@@ -29,13 +29,14 @@ private object EncodingFunctions {
     case Static("Encode", "encode", Seq(text, charset, _, _))        => anyCollation("encode", text, charset).raising
     case Static("StringDecode", "decode", Seq(bytes, charset, _, _)) => anyCollation("decode", bytes, charset).raising
 
-    case e: Invoke if isMethodOfString(e, "isValid")                       => anyCollation("is_valid_utf8", e.targetObject)
-    case e: Invoke if isMethodOfString(e, "makeValid")                     => anyCollation("make_valid_utf8", e.targetObject)
-    case Static("ExpressionImplUtils", "validateUTF8String", Seq(text))    => anyCollation("validate_utf8", text).raising
+    case e: Invoke if isMethodOfString(e, "isValid")   => anyCollation("is_valid_utf8", e.targetObject)
+    case e: Invoke if isMethodOfString(e, "makeValid") => anyCollation("make_valid_utf8", e.targetObject)
+    case Static("ExpressionImplUtils", "validateUTF8String", Seq(text)) => anyCollation("validate_utf8", text).raising
     case Static("ExpressionImplUtils", "tryValidateUTF8String", Seq(text)) => anyCollation("validate_utf8", text)
 
     case Static("UrlCodec", "encode", Seq(text)) => anyCollation("url_encode", text)
-    case Static("UrlCodec", "decode", Seq(text, Literal(strict: Boolean, _))) => anyCollation("url_decode", text).raisingIf(strict)
+    case Static("UrlCodec", "decode", Seq(text, Literal(strict: Boolean, _))) =>
+      anyCollation("url_decode", text).raisingIf(strict)
     case Invoke(Literal(parser: ParseUrlEvaluator, _), "evaluate", _, args, _, true, _, _) =>
       val key = args.lift(2)
       // A key is a regular expression, which may be invalid.

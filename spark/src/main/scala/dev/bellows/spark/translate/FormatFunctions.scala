@@ -11,7 +11,8 @@ import org.apache.spark.sql.types._
 /** Values printed or read by a constant format. */
 private object FormatFunctions {
   val lookup: PartialFunction[Expression, NativeCall] = Function.unlift[Expression, NativeCall] {
-    case FormatString(StringLiteral(format), values @ _*) => fields(format, values).map(anyCollation("format_string", _: _*))
+    case FormatString(StringLiteral(format), values @ _*) =>
+      fields(format, values).map(anyCollation("format_string", _: _*))
     case FormatNumber(number, IntegerLiteral(places)) if places >= 0 && places <= MostPlaces =>
       Some(NativeCall.of("format_number", number, Literal(places)))
     case ToCharacter(number, Template(template)) => Some(NativeCall.of("to_char", number, template))
@@ -22,7 +23,8 @@ private object FormatFunctions {
 
   /** A template of digits, signs and separators, which the analyzer has checked. */
   private object Template {
-    def unapply(e: Expression): Option[Literal] = StringLiteral.unapply(e).map(text => Literal(text.toUpperCase(Locale.ROOT)))
+    def unapply(e: Expression): Option[Literal] =
+      StringLiteral.unapply(e).map(text => Literal(text.toUpperCase(Locale.ROOT)))
   }
 
   private val MostPlaces = 30
@@ -44,7 +46,9 @@ private object FormatFunctions {
       value.flatMap(field(specifier, _)).map(_ :+ after)
     }
     // Spark evaluates every value once, printed or not.
-    val evaluatesAlike = values.forall(value => printed.count(_.exists(_.eq(value))) == 1 || value.isInstanceOf[Attribute] || value.isInstanceOf[Literal])
+    val evaluatesAlike = values.forall(value =>
+      printed.count(_.exists(_.eq(value))) == 1 || value.isInstanceOf[Attribute] || value.isInstanceOf[Literal]
+    )
     Option.when(described.forall(_.isDefined) && evaluatesAlike)(texts.head +: described.flatten.flatten)
   }
 
@@ -54,7 +58,8 @@ private object FormatFunctions {
     val isInteger = Seq(ByteType, ShortType, IntegerType, LongType).contains(value.dataType)
     val suits = conversion match {
       case "s" =>
-        precision.isEmpty && flags.forall(_ == '-') && (isInteger || value.dataType == BooleanType || value.dataType.isInstanceOf[StringType])
+        precision.isEmpty && flags.forall(_ == '-') && (isInteger || value.dataType == BooleanType || value.dataType
+          .isInstanceOf[StringType])
       case "d"       => precision.isEmpty && isInteger
       case "x" | "X" => precision.isEmpty && isInteger && !flags.contains(',')
       case "f"       => precision.forall(_ <= 6) && (value.dataType == DoubleType || value.dataType == FloatType)

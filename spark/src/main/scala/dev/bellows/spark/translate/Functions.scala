@@ -38,7 +38,8 @@ object Functions {
     case Step(name, _, args)    => moving(name, args)
   }
 
-  private val Comparisons = Map("=" -> "eq", "<=>" -> "eq_null_safe", "<" -> "lt", "<=" -> "le", ">" -> "gt", ">=" -> "ge")
+  private val Comparisons =
+    Map("=" -> "eq", "<=>" -> "eq_null_safe", "<" -> "lt", "<=" -> "le", ">" -> "gt", ">=" -> "ge")
 
   private val Families = Seq(
     NumberFunctions.lookup,

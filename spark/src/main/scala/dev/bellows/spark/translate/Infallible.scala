@@ -12,16 +12,17 @@ import org.apache.spark.unsafe.types.UTF8String
 object Infallible {
 
   def apply(e: Expression): Boolean = (e, e.dataType) match {
-    case (cast: Cast, to) if alwaysConverts(cast.child.dataType, to) => true
-    case (CheckOverflowInTableInsert(cast, _), _)                    => apply(cast)
+    case (cast: Cast, to) if alwaysConverts(cast.child.dataType, to)                           => true
+    case (CheckOverflowInTableInsert(cast, _), _)                                              => apply(cast)
     case (_: Add | _: Subtract | _: Multiply | _: UnaryMinus | _: Abs, DoubleType | FloatType) => true
     case (_: UnaryMinus | _: Abs, t: DecimalType)                                              => t.precision <= 34
     case (NextDay(_, Literal(name: UTF8String, _), _), _) => Try(DateTimeUtils.getDayOfWeekFromString(name)).isSuccess
     // It ends a sum that has ten more digits than its values, so it fails only for a group of over ten billion rows.
-    case (_: MakeDecimal, _)                                               => true
-    case (Divide(_, divisor, _), DoubleType)                               => constant(divisor).exists(_ != 0)
-    case (_: Remainder | _: Pmod, t) if !t.isInstanceOf[DecimalType]       => constant(e.children.last).exists(_ != 0)
-    case (IntegralDivide(_, divisor, _), _) if divisor.dataType == LongType => constant(divisor).exists(d => d != 0 && d != -1)
+    case (_: MakeDecimal, _)                                         => true
+    case (Divide(_, divisor, _), DoubleType)                         => constant(divisor).exists(_ != 0)
+    case (_: Remainder | _: Pmod, t) if !t.isInstanceOf[DecimalType] => constant(e.children.last).exists(_ != 0)
+    case (IntegralDivide(_, divisor, _), _) if divisor.dataType == LongType =>
+      constant(divisor).exists(d => d != 0 && d != -1)
     case (_: Add | _: Subtract | _: Multiply | _: Cast, t) if isInteger(t) => magnitude(e).exists(_ < limit(t))
     case (_, result: DecimalType)                                          => fits(e, result)
     case _                                                                 => false
@@ -45,13 +46,13 @@ object Infallible {
   }
 
   private def alwaysConverts(from: DataType, to: DataType): Boolean = (from, to) match {
-    case (_, _: CharType | _: VarcharType) => false
-    case (_, _: StringType) | (_: StringType, BinaryType) | (NullType, _) => true
+    case (_, _: CharType | _: VarcharType)                                                    => false
+    case (_, _: StringType) | (_: StringType, BinaryType) | (NullType, _)                     => true
     case (_: NumericType | BooleanType | TimestampType, DoubleType | FloatType | BooleanType) => true
     case (BooleanType, _) if isInteger(to)                                                    => true
     case (TimestampType | TimestampNTZType, DateType)                                         => true
     case (_, TimestampType) if isInteger(from)                                                => true
-    case (ArrayType(source, _), ArrayType(target, _))                                         => alwaysConverts(source, target)
+    case (ArrayType(source, _), ArrayType(target, _)) => alwaysConverts(source, target)
     case (MapType(fromKey, fromValue, _), MapType(toKey, toValue, _)) =>
       alwaysConverts(fromKey, toKey) && alwaysConverts(fromValue, toValue)
     case (StructType(sources), StructType(targets)) =>
@@ -94,17 +95,17 @@ object Infallible {
       case _: Add | _: Subtract     => for (a <- operand(e.children.head); b <- operand(e.children.last)) yield a + b
       case Multiply(left, right, _) => for (a <- operand(left); b <- operand(right)) yield a * b
       case cast: Cast if cast.child.dataType == TimestampType => Some(BigInt(Long.MaxValue / 1000000 + 1))
-      case cast: Cast               => operand(cast.child)
+      case cast: Cast                                         => operand(cast.child)
       case BitwiseAnd(_, mask @ Literal(bits: Number, _)) if bits.longValue >= 0 => operand(mask)
       case _: Year | _: YearOfWeek                                               => Some(6000000)
       case _: DayOfYear                                                          => Some(366)
       case _: WeekOfYear | _: Hour | _: Minute | _: Second                       => Some(59)
       case _: Month | _: DayOfMonth | _: Quarter | _: DayOfWeek | _: WeekDay     => Some(31)
-      case _: UnixSeconds                                                        => Some(BigInt(Long.MaxValue / 1000000 + 1))
-      case _: UnixTime                                                           => Some(BigInt(Long.MaxValue / 1000000))
-      case Remainder(_, divisor, _)                                              => operand(divisor)
-      case Pmod(_, divisor, _)                                                   => operand(divisor)
-      case _                                                                     => None
+      case _: UnixSeconds           => Some(BigInt(Long.MaxValue / 1000000 + 1))
+      case _: UnixTime              => Some(BigInt(Long.MaxValue / 1000000))
+      case Remainder(_, divisor, _) => operand(divisor)
+      case Pmod(_, divisor, _)      => operand(divisor)
+      case _                        => None
     }
   }
 

@@ -27,5 +27,6 @@ private object IntervalFunctions {
     case ExtractANSIIntervalSeconds(interval) => of("interval_seconds", interval)
   }
 
-  private def isInterval(e: Expression): Boolean = e.dataType.isInstanceOf[DayTimeIntervalType] || e.dataType.isInstanceOf[YearMonthIntervalType]
+  private def isInterval(e: Expression): Boolean =
+    e.dataType.isInstanceOf[DayTimeIntervalType] || e.dataType.isInstanceOf[YearMonthIntervalType]
 }

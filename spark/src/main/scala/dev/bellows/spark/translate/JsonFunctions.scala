@@ -38,11 +38,11 @@ private object JsonFunctions {
     require(corrupt < 0 || fields(corrupt).dataType == StringType)
     require(conf.jsonEnablePartialResults && !conf.getConf(SQLConf.LEGACY_ALLOW_EMPTY_STRING_IN_JSON))
     requireAll(e.dataType) {
-      case struct: StructType                            => struct.fieldNames.distinct.length == struct.length
-      case MapType(key, _, _)                            => key.isInstanceOf[StringType]
-      case DateType | TimestampType | TimestampNTZType   => conf.legacyTimeParserPolicy == LegacyBehaviorPolicy.CORRECTED
-      case NullType                                      => false
-      case _                                             => true
+      case struct: StructType                          => struct.fieldNames.distinct.length == struct.length
+      case MapType(key, _, _)                          => key.isInstanceOf[StringType]
+      case DateType | TimestampType | TimestampNTZType => conf.legacyTimeParserPolicy == LegacyBehaviorPolicy.CORRECTED
+      case NullType                                    => false
+      case _                                           => true
     }
     NativeCall(
       "from_json",
@@ -72,7 +72,9 @@ private object JsonFunctions {
   /** The options in lower case, provided that there are only these. */
   private def known(options: Map[String, String], names: String*): Map[String, String] = {
     val lowered = options.map { case (name, value) => (name.toLowerCase(Locale.ROOT), value) }
-    require(lowered.size == options.size && lowered.forall { case (name, value) => names.contains(name) && value != null })
+    require(lowered.size == options.size && lowered.forall { case (name, value) =>
+      names.contains(name) && value != null
+    })
     lowered
   }
 
@@ -80,10 +82,10 @@ private object JsonFunctions {
     require(!Keys.contains(dataType)(part => !isEveryday(part) || !test(part)))
 
   private def isEveryday(dataType: DataType): Boolean = dataType match {
-    case StructType(fields)                                                       => !fields.exists(_.metadata.contains("EXISTS_DEFAULT"))
-    case _: ArrayType | _: MapType | _: NumericType | _: StringType               => true
+    case StructType(fields) => !fields.exists(_.metadata.contains("EXISTS_DEFAULT"))
+    case _: ArrayType | _: MapType | _: NumericType | _: StringType                        => true
     case BooleanType | BinaryType | DateType | TimestampType | TimestampNTZType | NullType => true
-    case _                                                                        => false
+    case _                                                                                 => false
   }
 
   /** Each name comes before those within its field. */

@@ -20,7 +20,8 @@ private object MapFunctions {
   /** `failsOtherwise` says whether it can raise an error for another reason than a repeated key. */
   def making(name: String, e: Expression, args: Seq[Expression], failsOtherwise: Boolean): NativeCall = {
     val keys = e.dataType.asInstanceOf[MapType].keyType
-    val zerosDiffer = (keys == FloatType || keys == DoubleType) && SQLConf.get.getConf(SQLConf.DISABLE_MAP_KEY_NORMALIZATION)
+    val zerosDiffer =
+      (keys == FloatType || keys == DoubleType) && SQLConf.get.getConf(SQLConf.DISABLE_MAP_KEY_NORMALIZATION)
     Unsupported.when(zerosDiffer || Keys.isCollated(keys), s"comparing keys of the type ${keys.sql} is not native")
     val lastWins = SQLConf.get.getConf(SQLConf.MAP_KEY_DEDUP_POLICY) == SQLConf.MapKeyDedupPolicy.LAST_WIN
     val mode = NativeCall.ansiIf(failsOtherwise || !lastWins)

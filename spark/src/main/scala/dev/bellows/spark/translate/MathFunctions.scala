@@ -55,19 +55,26 @@ private object MathFunctions {
     classOf[Hypot] -> "hypot",
     classOf[ToDegrees] -> "degrees",
     classOf[ToRadians] -> "radians"
-  ) ++ Map[Class[_], String](classOf[Cbrt] -> "cbrt", classOf[Sinh] -> "sinh", classOf[Cosh] -> "cosh", classOf[Tanh] -> "tanh")
+  ) ++ Map[Class[_], String](
+    classOf[Cbrt] -> "cbrt",
+    classOf[Sinh] -> "sinh",
+    classOf[Cosh] -> "cosh",
+    classOf[Tanh] -> "tanh"
+  )
     // Later versions of HotSpot begin to replace these too.
     .filter(_ => Runtime.version.feature < 24)
 
   private object Places {
-    def unapply(e: Expression): Option[Int] = Constant.unapply(e).collect { case places: Int if places > -38 && places < 300 => places }
+    def unapply(e: Expression): Option[Int] =
+      Constant.unapply(e).collect { case places: Int if places > -38 && places < 300 => places }
   }
 
   private def rounding(name: String, e: RoundBase, places: Int, ansi: Boolean): NativeCall = e.left.dataType match {
     case FloatType | DoubleType => of(name, e.left, Literal(places))
     // The result's type has the places, and room for a carry.
     case _ if name == "round" && places >= 0 => of("cast", e.left)
-    case decimal: DecimalType => NativeCall(name, Seq(e.left, Literal(places)), ansiIf(places < 0 && decimal == DecimalType(38, 0)))
-    case _                    => NativeCall(name, Seq(e.left, Literal(places)), ansiIf(places < 0 && ansi))
+    case decimal: DecimalType =>
+      NativeCall(name, Seq(e.left, Literal(places)), ansiIf(places < 0 && decimal == DecimalType(38, 0)))
+    case _ => NativeCall(name, Seq(e.left, Literal(places)), ansiIf(places < 0 && ansi))
   }
 }

@@ -30,7 +30,8 @@ private[translate] object NativeCall {
   /** A call that can. */
   def raising(name: String, args: Expression*): NativeCall = NativeCall(name, args, Mode.EVAL_MODE_ANSI)
 
-  def modeOf(mode: EvalMode.Value): Mode = if (mode == EvalMode.TRY) Mode.EVAL_MODE_TRY else ansiIf(mode == EvalMode.ANSI)
+  def modeOf(mode: EvalMode.Value): Mode =
+    if (mode == EvalMode.TRY) Mode.EVAL_MODE_TRY else ansiIf(mode == EvalMode.ANSI)
 
   def ansiIf(fails: Boolean): Mode = if (fails) Mode.EVAL_MODE_ANSI else Mode.EVAL_MODE_LEGACY
 }

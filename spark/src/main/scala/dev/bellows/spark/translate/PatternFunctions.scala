@@ -17,11 +17,14 @@ private object PatternFunctions {
     case Like(text, pattern @ Literal(value: UTF8String, _), escape) if isValid(value, escape) =>
       if (Keys.isCollated(text.dataType)) comparing("like_column", text, pattern, Literal(escape.toString))
       else NativeCall.of("like", text, pattern, Literal(escape.toString))
-    case Like(text, pattern, escape) if !escape.isSurrogate && !failsForAllRows(pattern)(StringUtils.escapeLikeRegex(_, escape)) =>
+    case Like(text, pattern, escape)
+        if !escape.isSurrogate && !failsForAllRows(pattern)(StringUtils.escapeLikeRegex(_, escape)) =>
       comparing("like_column", text, pattern, Literal(escape.toString)).raising
 
-    case LikeAny(text, patterns) if areValid(text, patterns)    => NativeCall.of("like_any", likeAny(text, true, patterns): _*)
-    case NotLikeAny(text, patterns) if areValid(text, patterns) => NativeCall.of("like_any", likeAny(text, false, patterns): _*)
+    case LikeAny(text, patterns) if areValid(text, patterns) =>
+      NativeCall.of("like_any", likeAny(text, true, patterns): _*)
+    case NotLikeAny(text, patterns) if areValid(text, patterns) =>
+      NativeCall.of("like_any", likeAny(text, false, patterns): _*)
     case e @ LikeAll(text, patterns) if areValid(text, patterns) =>
       NativeCall.of("not", Step("like_any", e.dataType, likeAny(text, false, patterns)))
     case e @ NotLikeAll(text, patterns) if areValid(text, patterns) =>
@@ -38,7 +41,8 @@ private object PatternFunctions {
     case e: RegExpExtractAll => comparing("regexp_extract_all", e.children: _*).raisingIf(!hasGroup(e))
     case e: RegExpReplace    => comparing("regexp_replace", e.children: _*).raisingIf(!alwaysReplaces(e))
 
-    case e: StringSplit if splitsPlainly(e.regex) => comparing("split", e.children: _*).raisingIf(groups(e.regex).isEmpty)
+    case e: StringSplit if splitsPlainly(e.regex) =>
+      comparing("split", e.children: _*).raisingIf(groups(e.regex).isEmpty)
     case e: StringToMap if splitsPlainly(e.pairDelim) && splitsPlainly(e.keyValueDelim) =>
       NativeCall.raising("str_to_map", e.children: _*)
   }
@@ -72,5 +76,6 @@ private object PatternFunctions {
 
   /** A legacy setting changes what an empty pattern does. */
   private def splitsPlainly(pattern: Expression): Boolean =
-    !SQLConf.get.getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT) || StringLiteral.unapply(pattern).exists(_.nonEmpty)
+    !SQLConf.get
+      .getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT) || StringLiteral.unapply(pattern).exists(_.nonEmpty)
 }

@@ -14,8 +14,8 @@ private object PlainAggregates {
     case f: Sum     => summing(f, "sum", f.child, f.evalContext.evalMode)
     case f: Average => summing(f, "avg", f.child, f.evalMode)
 
-    case f: Min      => choosing(f, "min", Seq(f.child))
-    case f: Max      => choosing(f, "max", Seq(f.child))
+    case f: Min => choosing(f, "min", Seq(f.child))
+    case f: Max => choosing(f, "max", Seq(f.child))
     case f: MaxMinBy =>
       maySkip(f, Seq(f.valueExpr))
       choosing(f, f.prettyName, f.children)

@@ -8,7 +8,8 @@ import org.apache.spark.sql.types._
 private object Sequences {
   def unapply(e: Sequence): Option[Seq[Expression]] = Some((e.start.dataType, e.stepOpt)).collect {
     case (ByteType | ShortType | IntegerType | LongType, _) | (DateType, None) => e.children
-    case (DateType, Some(Literal(micros: Long, _: DayTimeIntervalType))) if micros != 0 && micros % MICROS_PER_DAY == 0 =>
+    case (DateType, Some(Literal(micros: Long, _: DayTimeIntervalType)))
+        if micros != 0 && micros % MICROS_PER_DAY == 0 =>
       Seq(e.start, e.stop, Literal(micros / MICROS_PER_DAY))
   }
 }

@@ -9,7 +9,8 @@ import org.apache.spark.sql.types.{DataType, StringType}
 private object StringCalls {
 
   /** A call that no collation changes. */
-  def anyCollation(name: String, args: Expression*): NativeCall = NativeCall.of(name, args: _*).copy(anyCollation = true)
+  def anyCollation(name: String, args: Expression*): NativeCall =
+    NativeCall.of(name, args: _*).copy(anyCollation = true)
 
   /** A call that compares strings by the collation of the first, which the engine can for UTF8_BINARY and UTF8_LCASE. */
   def comparing(name: String, args: Expression*): NativeCall = {

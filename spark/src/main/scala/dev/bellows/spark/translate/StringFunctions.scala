@@ -28,14 +28,14 @@ private object StringFunctions {
   }
 
   private val slices: PartialFunction[Expression, NativeCall] = {
-    case e: Substring if e.dataType == BinaryType     => NativeCall.of("byte_substring", e.children: _*)
-    case e: Substring                                 => anyCollation("substring", e.children: _*)
-    case e: Overlay                                   => anyCollation("overlay", e.children: _*)
+    case e: Substring if e.dataType == BinaryType      => NativeCall.of("byte_substring", e.children: _*)
+    case e: Substring                                  => anyCollation("substring", e.children: _*)
+    case e: Overlay                                    => anyCollation("overlay", e.children: _*)
     case Length(bytes) if bytes.dataType == BinaryType => NativeCall.of("octet_length", bytes)
-    case Length(text)                                 => anyCollation("length", text)
-    case OctetLength(text)                            => anyCollation("octet_length", text)
-    case BitLength(text)                              => anyCollation("bit_length", text)
-    case Empty2Null(text)                             => anyCollation("empty_to_null", text)
+    case Length(text)                                  => anyCollation("length", text)
+    case OctetLength(text)                             => anyCollation("octet_length", text)
+    case BitLength(text)                               => anyCollation("bit_length", text)
+    case Empty2Null(text)                              => anyCollation("empty_to_null", text)
 
     case StringTrim(text, characters)      => trim("trim", text, characters)
     case StringTrimLeft(text, characters)  => trim("ltrim", text, characters)
@@ -54,9 +54,11 @@ private object StringFunctions {
     case Static("ByteArray", name @ ("lpad" | "rpad"), args) =>
       NativeCall.of(name, args: _*).raisingIf(IntegerLiteral.unapply(args(1)).forall(_ < 0))
 
-    case Static("CharVarcharCodegenUtils", "readSidePadding", args)           => anyCollation("pad", args: _*)
-    case Static("CharVarcharCodegenUtils", "charTypeWriteSideCheck", args)    => anyCollation("char_check", args: _*).raising
-    case Static("CharVarcharCodegenUtils", "varcharTypeWriteSideCheck", args) => anyCollation("varchar_check", args: _*).raising
+    case Static("CharVarcharCodegenUtils", "readSidePadding", args) => anyCollation("pad", args: _*)
+    case Static("CharVarcharCodegenUtils", "charTypeWriteSideCheck", args) =>
+      anyCollation("char_check", args: _*).raising
+    case Static("CharVarcharCodegenUtils", "varcharTypeWriteSideCheck", args) =>
+      anyCollation("varchar_check", args: _*).raising
   }
 
   private val spellings: PartialFunction[Expression, NativeCall] = {

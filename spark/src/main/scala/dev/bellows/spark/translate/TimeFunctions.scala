@@ -43,11 +43,11 @@ private object TimeFunctions {
     case e @ TruncTimestamp(Level(unit), timestamp, _) =>
       NativeCall(s"truncate_to_$unit", Seq(timestamp, zoneOf(e, timestamp)), ansiIf(!unit.endsWith("second")))
 
-    case e @ (_: UnixSeconds | _: CastTimestampNTZToLong)      => of("unix_seconds", e.children: _*)
-    case UnixMillis(timestamp)                                 => of("unix_millis", timestamp)
-    case e @ (_: UnixMicros | _: PreciseTimestampConversion)   => of("reinterpret", e.children: _*)
-    case MicrosToTimestamp(count)                              => of("timestamp_micros", count)
-    case MillisToTimestamp(count)                              => raising("timestamp_millis", count)
+    case e @ (_: UnixSeconds | _: CastTimestampNTZToLong)    => of("unix_seconds", e.children: _*)
+    case UnixMillis(timestamp)                               => of("unix_millis", timestamp)
+    case e @ (_: UnixMicros | _: PreciseTimestampConversion) => of("reinterpret", e.children: _*)
+    case MicrosToTimestamp(count)                            => of("timestamp_micros", count)
+    case MillisToTimestamp(count)                            => raising("timestamp_millis", count)
     case SecondsToTimestamp(count) =>
       count.dataType match {
         case FloatType | DoubleType => of("cast", count)
@@ -55,39 +55,47 @@ private object TimeFunctions {
         case _                      => raising("timestamp_seconds", count)
       }
     // Spark does not look at the pattern of these.
-    case e: UnixTime if e.left.dataType == DateType => raising("unix_timestamp_of_date", e.left, Zones.literal(e.zoneId))
+    case e: UnixTime if e.left.dataType == DateType =>
+      raising("unix_timestamp_of_date", e.left, Zones.literal(e.zoneId))
     case e: UnixTime if !e.left.dataType.isInstanceOf[StringType] => of("unix_timestamp", e.left)
-    case e: GetTimestamp if e.left.dataType == DateType           => raising("start_of_date", e.left, Zones.literal(e.zoneId))
+    case e: GetTimestamp if e.left.dataType == DateType => raising("start_of_date", e.left, Zones.literal(e.zoneId))
     case e: GetTimestamp if !e.left.dataType.isInstanceOf[StringType] => of("reinterpret", e.left)
 
-    case FromUTCTimestamp(timestamp, Zone(zone))              => convert(timestamp, ZoneOffset.UTC, zone)
-    case ToUTCTimestamp(timestamp, Zone(zone))                => convert(timestamp, zone, ZoneOffset.UTC)
-    case ConvertTimezone(Zone(from), Zone(to), timestamp)     => convert(timestamp, from, to)
+    case FromUTCTimestamp(timestamp, Zone(zone))          => convert(timestamp, ZoneOffset.UTC, zone)
+    case ToUTCTimestamp(timestamp, Zone(zone))            => convert(timestamp, zone, ZoneOffset.UTC)
+    case ConvertTimezone(Zone(from), Zone(to), timestamp) => convert(timestamp, from, to)
     case e: MakeTimestamp if e.timezone.forall(Zone.unapply(_).isDefined) =>
-      val zone = if (e.dataType == TimestampType) e.timezone.flatMap(Zone.unapply).getOrElse(e.zoneId) else ZoneOffset.UTC
+      val zone =
+        if (e.dataType == TimestampType) e.timezone.flatMap(Zone.unapply).getOrElse(e.zoneId) else ZoneOffset.UTC
       raising("make_timestamp", e.children.take(6) :+ Literal(e.failOnError) :+ Zones.literal(zone): _*)
   }
 
   private def arithmetic: PartialFunction[Expression, NativeCall] = {
-    case DateAdd(date, days)                     => of("date_add", date, days)
-    case DateSub(date, days)                     => of("date_sub", date, days)
-    case DateDiff(end, start)                    => of("date_diff", end, start)
-    case e: AddMonthsBase                        => raising("add_months", e.children: _*)
-    case SubtractDates(end, start, false)        => raising("subtract_dates", end, start)
-    case e: MonthsBetween                        => raising("months_between", e.children :+ zoneOf(e, e.date1): _*)
+    case DateAdd(date, days)                          => of("date_add", date, days)
+    case DateSub(date, days)                          => of("date_sub", date, days)
+    case DateDiff(end, start)                         => of("date_diff", end, start)
+    case e: AddMonthsBase                             => raising("add_months", e.children: _*)
+    case SubtractDates(end, start, false)             => raising("subtract_dates", end, start)
+    case e: MonthsBetween                             => raising("months_between", e.children :+ zoneOf(e, e.date1): _*)
     case e @ SubtractTimestamps(end, start, false, _) => raising("subtract_timestamps", end, start, zoneOf(e, end))
     case e @ TimestampAddYMInterval(start, months, _) => raising("add_year_month", start, months, zoneOf(e, start))
     case e @ TimestampAddInterval(start, interval, _) =>
       val name = if (interval.dataType == CalendarIntervalType) "add_calendar_interval" else "add_day_time"
       raising(name, start, interval, zoneOf(e, start))
-    case DateAddInterval(start, interval, _, _) => raising("add_calendar_interval", start, interval, Zones.literal(ZoneOffset.UTC))
+    case DateAddInterval(start, interval, _, _) =>
+      raising("add_calendar_interval", start, interval, Zones.literal(ZoneOffset.UTC))
     case e @ TimestampAdd(unit, count, start, _) if Units(lower(unit)) || lower(unit) == "dayofyear" =>
       raising(s"timestamp_add_${lower(unit).stripSuffix("ofyear")}", count, start, zoneOf(e, start))
     case e @ TimestampDiff(unit, start, end, _) if Units(lower(unit)) =>
-      NativeCall(s"timestamp_diff_${lower(unit)}", Seq(start, end, zoneOf(e, end)), ansiIf(lower(unit) == "microsecond"))
+      NativeCall(
+        s"timestamp_diff_${lower(unit)}",
+        Seq(start, end, zoneOf(e, end)),
+        ansiIf(lower(unit) == "microsecond")
+      )
   }
 
-  private def zoneOf(e: TimeZoneAwareExpression, timestamp: Expression) = Zones.literal(e.zoneIdForType(timestamp.dataType))
+  private def zoneOf(e: TimeZoneAwareExpression, timestamp: Expression) =
+    Zones.literal(e.zoneIdForType(timestamp.dataType))
 
   private def convert(timestamp: Expression, from: ZoneId, to: ZoneId) =
     raising("convert_timezone", timestamp, Zones.literal(from), Zones.literal(to))
@@ -100,10 +108,17 @@ private object TimeFunctions {
 
   private object Level {
     def unapply(e: Expression): Option[String] =
-      Constant.unapply(e).map(_.toString).filter(_.forall(_ < 128)).map(lower).map(name => Abbreviations.getOrElse(name, name)).filter(Units)
+      Constant
+        .unapply(e)
+        .map(_.toString)
+        .filter(_.forall(_ < 128))
+        .map(lower)
+        .map(name => Abbreviations.getOrElse(name, name))
+        .filter(Units)
   }
 
   private object Zone {
-    def unapply(e: Expression): Option[ZoneId] = Constant.unapply(e).flatMap(name => Try(DateTimeUtils.getZoneId(name.toString)).toOption)
+    def unapply(e: Expression): Option[ZoneId] =
+      Constant.unapply(e).flatMap(name => Try(DateTimeUtils.getZoneId(name.toString)).toOption)
   }
 }

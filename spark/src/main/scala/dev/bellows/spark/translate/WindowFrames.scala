@@ -55,7 +55,7 @@ private final class WindowFrames(order: Seq[SortOrder], input: Seq[Attribute], t
         TimestampAddInterval(key, signed(offset), zone)
       // Spark lets this sum outgrow its type, which the engine can match while there is a wider one.
       case (t: DecimalType, _) if t.precision == DecimalType.MAX_PRECISION => throw notNative(offset)
-      case (t, other) if t == other                           => Add(key, signed(offset))
+      case (t, other) if t == other                                        => Add(key, signed(offset))
       case _                                                               => throw notNative(offset)
     }
   }

@@ -76,8 +76,9 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
       case offset                     => throw notNative(s"${shift.prettyName} by ${offset.sql}")
     }
     shift.default match {
-      case Literal(null, _)                              => call
-      case default if DataType.equalsIgnoreNullability(default.dataType, shift.dataType) => call.setDefaultValue(translator.expression(default, input))
+      case Literal(null, _) => call
+      case default if DataType.equalsIgnoreNullability(default.dataType, shift.dataType) =>
+        call.setDefaultValue(translator.expression(default, input))
       case default => throw notNative(s"${shift.prettyName} with a default of type ${default.dataType.sql}")
     }
   }

@@ -34,7 +34,13 @@ object Zones {
     }
     val second = if (rule.isMidnightEndOfDay) 24 * 60 * 60 else rule.getLocalTime.toSecondOfDay
     val weekday = Option(rule.getDayOfWeek).fold(0)(_.getValue)
-    Seq(rule.getMonth.getValue, rule.getDayOfMonthIndicator, weekday, second - clockOffset, rule.getOffsetAfter.getTotalSeconds)
+    Seq(
+      rule.getMonth.getValue,
+      rule.getDayOfMonthIndicator,
+      weekday,
+      second - clockOffset,
+      rule.getOffsetAfter.getTotalSeconds
+    )
       .map(_.toLong)
   }
 }

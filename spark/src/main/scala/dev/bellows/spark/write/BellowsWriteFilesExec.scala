@@ -34,7 +34,8 @@ final case class BellowsWriteFilesExec(
     with BellowsExec {
 
   override lazy val metrics: Map[String, SQLMetric] =
-    Metrics.ofOperator(sparkContext) + ("rowGroupsWritten" -> SQLMetrics.createMetric(sparkContext, "row groups written"))
+    Metrics
+      .ofOperator(sparkContext) + ("rowGroupsWritten" -> SQLMetrics.createMetric(sparkContext, "row groups written"))
 
   override def check(): Unit = {
     BellowsExec.placeholder(child)

@@ -60,7 +60,8 @@ private final class EncodedFiles(job: WriteJobDescription, all: Iterator[Interna
   }
 
   private final class Opener extends OutputWriterFactory {
-    override def getFileExtension(context: TaskAttemptContext): String = job.outputWriterFactory.getFileExtension(context)
+    override def getFileExtension(context: TaskAttemptContext): String =
+      job.outputWriterFactory.getFileExtension(context)
 
     override def newInstance(path: String, dataSchema: StructType, context: TaskAttemptContext): OutputWriter = {
       file = Some(new OpenFile(path, context))
@@ -119,5 +120,9 @@ private object EncodedFiles {
   private val BufferBytes = 64 << 10
 
   def pieceTypes(job: WriteJobDescription): Seq[DataType] =
-    job.partitionColumns.map(_.dataType) ++ job.bucketSpec.map(_ => IntegerType) ++ Seq(BooleanType, LongType, BinaryType)
+    job.partitionColumns.map(_.dataType) ++ job.bucketSpec.map(_ => IntegerType) ++ Seq(
+      BooleanType,
+      LongType,
+      BinaryType
+    )
 }

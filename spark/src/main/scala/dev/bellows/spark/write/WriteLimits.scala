@@ -23,11 +23,22 @@ private object WriteLimits {
     WriteSpecs.Sizes ++ Set(WRITE_SUPPORT_CLASS, JOB_SUMMARY_LEVEL, "parquet.enable.summary-metadata")
 
   private val ForReading =
-    Seq("filter.", "read.", "private.read.", "page.verify-checksum.", "hadoop.vectored.", "strict.typing", "split.files")
+    Seq(
+      "filter.",
+      "read.",
+      "private.read.",
+      "page.verify-checksum.",
+      "hadoop.vectored.",
+      "strict.typing",
+      "split.files"
+    )
 
   def checkPlan(write: BellowsWriteFilesExec, hadoop: Configuration, conf: SQLConf): Unit = {
     // A subclass may write in its own way.
-    Unsupported.when(write.fileFormat.getClass != classOf[ParquetFileFormat], s"writing ${write.fileFormat} is not native")
+    Unsupported.when(
+      write.fileFormat.getClass != classOf[ParquetFileFormat],
+      s"writing ${write.fileFormat} is not native"
+    )
     Unsupported.when(conf.writeLegacyParquetFormat, s"${SQLConf.PARQUET_WRITE_LEGACY_FORMAT.key} is set")
     val needsGrouping = write.partitionColumns.size > write.staticPartitions.size || write.bucketSpec.nonEmpty
     Unsupported.when(
@@ -66,7 +77,8 @@ private object WriteLimits {
     case MapType(key, value, _)                => Seq(key, value).foreach(checkType)
     case StructType(fields) if fields.nonEmpty => fields.foreach(field => checkType(field.dataType))
     // Spark picks the columns of a variant by a sample of its rows, and refuses the others.
-    case VariantType | CalendarIntervalType | _: StructType => throw Unsupported(s"writing ${dataType.sql} is not native")
-    case _                                                  =>
+    case VariantType | CalendarIntervalType | _: StructType =>
+      throw Unsupported(s"writing ${dataType.sql} is not native")
+    case _ =>
   }
 }

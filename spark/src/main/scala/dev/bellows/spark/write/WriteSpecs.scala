@@ -47,14 +47,17 @@ private object WriteSpecs {
       .setFieldIds(conf.parquetFieldIdWriteEnabled)
 
     def rebase(dataType: DataType, isInt96: Boolean, from: Long): Option[WriteSpec.Rebase.Builder] = {
-      val mode = conf.getConf(if (isInt96) SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE else SQLConf.PARQUET_REBASE_MODE_IN_WRITE)
+      val mode =
+        conf.getConf(if (isInt96) SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE else SQLConf.PARQUET_REBASE_MODE_IN_WRITE)
       Option.when(mode != LegacyBehaviorPolicy.CORRECTED) {
         val call = Rebase(Literal(null, dataType), mode, if (isInt96) "Parquet INT96" else "Parquet", job.path)
         WriteSpec.Rebase.newBuilder.setCall(translator.register(call)).setFrom(from)
       }
     }
     rebase(DateType, isInt96 = false, RebaseDateTime.lastSwitchGregorianDay.toLong).foreach(spec.setDateRebase)
-    rebase(TimestampType, timestamps == TIMESTAMPS_INT96, RebaseDateTime.lastSwitchGregorianTs).foreach(spec.setTimestampRebase)
+    rebase(TimestampType, timestamps == TIMESTAMPS_INT96, RebaseDateTime.lastSwitchGregorianTs).foreach(
+      spec.setTimestampRebase
+    )
     spec.build()
   }
 }

@@ -14,9 +14,10 @@ object Answer {
   def digest(lines: Seq[String]): String = DigestUtils.sha256Hex(lines.mkString("\n")).take(16)
 
   private def isSorted(plan: LogicalPlan): Boolean = plan match {
-    case sort: Sort                                                                      => sort.global
-    case tables: WithCTE                                                                 => isSorted(tables.plan)
-    case _: Project | _: Filter | _: GlobalLimit | _: LocalLimit | _: Offset | _: SubqueryAlias => isSorted(plan.children.head)
-    case _                                                                               => false
+    case sort: Sort      => sort.global
+    case tables: WithCTE => isSorted(tables.plan)
+    case _: Project | _: Filter | _: GlobalLimit | _: LocalLimit | _: Offset | _: SubqueryAlias =>
+      isSorted(plan.children.head)
+    case _ => false
   }
 }

@@ -22,7 +22,8 @@ final class Tally {
   def nativeShare: Double = nativeOperators.toDouble / (nativeOperators + fallbacks.values.sum)
 
   def report: String = {
-    def most(counts: mutable.Map[String, Int]) = counts.toSeq.sortBy(-_._2).take(40).map(c => s"  ${c._2} ${c._1}\n").mkString
+    def most(counts: mutable.Map[String, Int]) =
+      counts.toSeq.sortBy(-_._2).take(40).map(c => s"  ${c._2} ${c._1}\n").mkString
     val calls = nativeCalls + callbacks.values.sum
     f"$queries queries compared, $errors of which fail\n" +
       f"${100 * nativeShare}%.1f%% of ${nativeOperators + fallbacks.values.sum} operators are native. The others:\n${most(fallbacks)}" +

@@ -5,9 +5,22 @@ import scala.util.Random
 /** Columns of the values on which engines go wrong. */
 object EdgeValues {
   private def numbers(list: String) = list.split(' ').toSeq.map(n => s"'$n'")
-  private val Texts = Seq("", " ", "a", "A", "abc", " Ab c ", "a,b,,c", "%", "a.c", "(a)|b*", "ß", "İi", "日本語", "😀x", "12", " -7 ") ++
-    Seq("1.50", "1e3", "NaN", "true", "2021-03-14", "2021-03-14 02:30:00", "yyyy-MM-dd", "year", "UTC", "Asia/Kathmandu", "utf-8") ++
-    Seq("$.a", """{"a":1,"b":[1.0,"x",null]}""", "[1,2]", "{", "a\\tb\\n", "0x1F", "9223372036854775808")
+  private val Texts =
+    Seq("", " ", "a", "A", "abc", " Ab c ", "a,b,,c", "%", "a.c", "(a)|b*", "ß", "İi", "日本語", "😀x", "12", " -7 ") ++
+      Seq(
+        "1.50",
+        "1e3",
+        "NaN",
+        "true",
+        "2021-03-14",
+        "2021-03-14 02:30:00",
+        "yyyy-MM-dd",
+        "year",
+        "UTC",
+        "Asia/Kathmandu",
+        "utf-8"
+      ) ++
+      Seq("$.a", """{"a":1,"b":[1.0,"x",null]}""", "[1,2]", "{", "a\\tb\\n", "0x1F", "9223372036854775808")
 
   private val Flat: Seq[(String, String, Seq[String])] = Seq(
     ("b", "BOOLEAN", Seq("true", "false")),
@@ -23,10 +36,22 @@ object EdgeValues {
     ("lcase", "STRING COLLATE UTF8_LCASE", Texts.take(14).map(text => s"'$text'")),
     ("bin", "BINARY", Seq("X''", "X'00'", "X'FF01'", "X'616263'")),
     ("day", "DATE", numbers("0001-01-01 1582-10-10 1969-12-31 2020-02-29 2021-03-14 2021-01-31 2200-11-02 9999-12-31")),
-    ("ts", "TIMESTAMP", numbers("0001-01-01 1883-11-18T12:03 1969-12-31T23:59:59.999999 2021-03-14T10:00Z 2021-11-07T09:30Z 2300-07-01")),
-    ("ntz", "TIMESTAMP_NTZ", numbers("1500-03-01 1969-12-31T23:59:59.5 2021-03-14T02:30 2021-11-07T01:30 9999-12-31T23:59:59")),
+    (
+      "ts",
+      "TIMESTAMP",
+      numbers("0001-01-01 1883-11-18T12:03 1969-12-31T23:59:59.999999 2021-03-14T10:00Z 2021-11-07T09:30Z 2300-07-01")
+    ),
+    (
+      "ntz",
+      "TIMESTAMP_NTZ",
+      numbers("1500-03-01 1969-12-31T23:59:59.5 2021-03-14T02:30 2021-11-07T01:30 9999-12-31T23:59:59")
+    ),
     ("ym", "INTERVAL YEAR TO MONTH", numbers("0-0 0-1 -1-11 178956970-7")),
-    ("dt", "INTERVAL DAY TO SECOND", Seq("'0 00:00:00'", "'1 00:00:00'", "'-0 01:30:00.000001'", "'106751991 04:00:54'"))
+    (
+      "dt",
+      "INTERVAL DAY TO SECOND",
+      Seq("'0 00:00:00'", "'1 00:00:00'", "'-0 01:30:00.000001'", "'106751991 04:00:54'")
+    )
   )
 
   private val Nested = Seq(
@@ -43,7 +68,8 @@ object EdgeValues {
 
   def literal(random: Random): String = {
     val (_, kind, values) = Flat(random.nextInt(Flat.size))
-    if (random.nextBoolean()) s"'${Texts(random.nextInt(Texts.size))}'" else s"CAST(${values(random.nextInt(values.size))} AS $kind)"
+    if (random.nextBoolean()) s"'${Texts(random.nextInt(Texts.size))}'"
+    else s"CAST(${values(random.nextInt(values.size))} AS $kind)"
   }
 
   val types: Seq[String] = Flat.map(_._2).distinct ++ Seq("SMALLINT", "DECIMAL(20,0)", "ARRAY<STRING>", "ARRAY<BIGINT>")

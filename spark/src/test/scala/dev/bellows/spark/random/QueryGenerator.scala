@@ -29,9 +29,9 @@ final class QueryGenerator(spark: SparkSession, random: Random, functions: Seq[S
     def any = if (random.nextInt(4) == 0) inner else operand(0)
     def bounded = pick(Seq("small", "small2", "2", "-1"))
     def candidate = choice match {
-      case 0                  => s"${pick(Seq("CAST", "TRY_CAST"))}($any AS ${pick(EdgeValues.types)})"
-      case 1 | 2              => "[?]".r.replaceAllIn(form, _ => scala.util.matching.Regex.quoteReplacement(any))
-      case _ if Sized(name)   => s"$name(${(Seq.fill(random.nextInt(2))(pick(SmallColumns)) :+ bounded).mkString(", ")})"
+      case 0                => s"${pick(Seq("CAST", "TRY_CAST"))}($any AS ${pick(EdgeValues.types)})"
+      case 1 | 2            => "[?]".r.replaceAllIn(form, _ => scala.util.matching.Regex.quoteReplacement(any))
+      case _ if Sized(name) => s"$name(${(Seq.fill(random.nextInt(2))(pick(SmallColumns)) :+ bounded).mkString(", ")})"
       case _ if Rounded(name) => s"$name($any, ${random.between(-3, 12)})"
       case _                  => s"$name(${Seq.fill(pick(Seq(1, 1, 2, 2, 3, 4)))(any).mkString(", ")})"
     }
@@ -39,22 +39,43 @@ final class QueryGenerator(spark: SparkSession, random: Random, functions: Seq[S
   }
 
   /** A query whose rows SQL defines, though not their order. */
-  def query(): String = Iterator.continually {
-    val (shape, value) = (pick(Shapes), expression(1))
-    accepted(shape.replace("KEY", pick(EdgeValues.columns)).replace("VALUE", value), attempts = 4)(identity)
-  }.flatten.next()
+  def query(): String = Iterator
+    .continually {
+      val (shape, value) = (pick(Shapes), expression(1))
+      accepted(shape.replace("KEY", pick(EdgeValues.columns)).replace("VALUE", value), attempts = 4)(identity)
+    }
+    .flatten
+    .next()
 }
 
 private object QueryGenerator {
 
   /** A large argument would have Spark make gigabytes. */
-  private val Sized = Set("repeat", "space", "lpad", "rpad", "array_repeat", "sequence", "array_insert", "format_number")
+  private val Sized =
+    Set("repeat", "space", "lpad", "rpad", "array_repeat", "sequence", "array_insert", "format_number")
   private val SmallColumns = Seq("s", "bin", "small", "ints")
   private val Rounded = Set("round", "bround", "ceil", "ceiling", "floor")
 
-  private val Forms = Seq("+", "-", "*", "/", "%", "DIV", "=", "<", ">=", "<=>", "||", "AND", "OR", "LIKE", "RLIKE").map(op => s"(? $op ?)") ++
-    Seq("(-?)", "(? IN (?, ?))", "(? NOT IN (?, NULL))", "CASE WHEN ? > ? THEN ? END", "IF(b, ?, ?)", "(?)[?]", "(?).x", "(?).v") ++
-    Seq("transform(?, x -> x + ?)", "filter(?, (x, i) -> x > ? OR i = 1)", "exists(?, x -> x = ?)", "zip_with(?, ?, (x, y) -> x <=> y)")
+  private val Forms =
+    Seq("+", "-", "*", "/", "%", "DIV", "=", "<", ">=", "<=>", "||", "AND", "OR", "LIKE", "RLIKE").map(op =>
+      s"(? $op ?)"
+    ) ++
+      Seq(
+        "(-?)",
+        "(? IN (?, ?))",
+        "(? NOT IN (?, NULL))",
+        "CASE WHEN ? > ? THEN ? END",
+        "IF(b, ?, ?)",
+        "(?)[?]",
+        "(?).x",
+        "(?).v"
+      ) ++
+      Seq(
+        "transform(?, x -> x + ?)",
+        "filter(?, (x, i) -> x > ? OR i = 1)",
+        "exists(?, x -> x = ?)",
+        "zip_with(?, ?, (x, y) -> x <=> y)"
+      )
 
   private val Shapes = Seq(
     "SELECT id, KEY FROM t WHERE (VALUE) IS NOT NULL AND id % 3 = 0",

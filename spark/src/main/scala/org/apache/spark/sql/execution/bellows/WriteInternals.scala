@@ -13,7 +13,12 @@ object WriteInternals {
   def newJobId(): String = SparkHadoopWriterUtils.createJobTrackerID(new Date)
 
   /** Writes rows that are grouped by partition and bucket, and commits the task or aborts it. */
-  def runTask(job: WriteJobDescription, committer: FileCommitProtocol, jobId: String, rows: Iterator[InternalRow]): WriteTaskResult = {
+  def runTask(
+      job: WriteJobDescription,
+      committer: FileCommitProtocol,
+      jobId: String,
+      rows: Iterator[InternalRow]
+  ): WriteTaskResult = {
     val task = TaskContext.get()
     val attempt = task.taskAttemptId().toInt & Int.MaxValue
     FileFormatWriter.executeTask(job, jobId, task.stageId(), task.partitionId(), attempt, committer, rows, None)
