@@ -37,12 +37,12 @@ func skipPlain(text []byte, at int) int {
 func (d *Document) quoted(quote int) int {
 	text, escaped, wide := d.text, false, false
 	for at := skipPlain(text, quote+1); at < len(text); at = skipPlain(text, at) {
-		switch first := text[at]; {
-		case first == '"':
+		switch text[at] {
+		case '"':
 			t := d.add(String, quote+1, at)
 			t.escaped, t.wide = escaped, wide
 			return at + 1
-		case first == '\\':
+		case '\\':
 			character, size := readEscape(text[at:])
 			if peek(text, at+1) == '\'' || utf16.IsSurrogate(character) {
 				return d.odd()

@@ -56,7 +56,7 @@ func (s scope) lambda(lambda *pb.Lambda) (*expr.Lambda, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := scope(slices.Concat(parameters, s)).expr(lambda.Body)
+	body, err := slices.Concat(parameters, s).expr(lambda.Body)
 	return &expr.Lambda{Parameters: parameters, Body: body}, err
 }
 
