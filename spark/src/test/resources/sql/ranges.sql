@@ -7,3 +7,5 @@ UNION ALL SELECT id + 1, 0 FROM range(5, 0);
 SELECT count(*), sum(id), max(id) FROM range(3, 10000, 7);
 -- runs: BellowsOneRow
 SELECT (SELECT max(id) FROM range(4)) + 1;
+-- runs: BellowsOneRow
+SELECT count(DISTINCT 3, 2);

@@ -46,6 +46,13 @@ final case class BellowsOneRowExec() extends BellowsSequenceExec {
 
   override def output: Seq[Attribute] = Nil
 
+  /** Spark's own way of copying skips a constructor that has no parameter. */
+  override def makeCopy(newArgs: Array[AnyRef]): SparkPlan = {
+    val copied = BellowsOneRowExec()
+    copied.copyTagsFrom(this)
+    copied
+  }
+
   override protected def translate(fragment: FragmentBuilder): Node = {
     val one = numbers(fragment, first = 0, step = 1, count = 1, slices = 1)
     fragment.node(Map.empty).setProject(Project.newBuilder.setInput(one)).build()
