@@ -27,6 +27,8 @@ type connection struct {
 	socket *net.UnixConn
 	reader *bufio.Reader
 	polled time.Time
+	// unread is what is left of the last message's payload.
+	unread int64
 }
 
 func newConnection(socket *net.UnixConn) *connection {
@@ -65,7 +67,9 @@ func (c *connection) receive() (*pb.Message, error) {
 	if err := c.read(encoded); err != nil {
 		return nil, err
 	}
-	return message, proto.Unmarshal(encoded, message)
+	err := proto.Unmarshal(encoded, message)
+	c.unread = message.PayloadSize
+	return message, err
 }
 
 func (c *connection) ask(request *pb.Message, payload ...byte) (*pb.Message, error) {
@@ -85,8 +89,14 @@ type taskError struct{ thrown *pb.TaskFailure }
 func (taskError) Error() string { return "Spark could not supply the input" }
 
 func (c *connection) read(into []byte) error {
-	_, err := io.ReadFull(c.reader, into)
+	n, err := io.ReadFull(c.reader, into)
+	c.unread -= int64(n)
 	return gone(err)
+}
+
+// drain lets the task finish sending a payload that was refused. Only then does it read why.
+func (c *connection) drain() {
+	_, _ = io.CopyN(io.Discard, c.reader, max(c.unread, 0))
 }
 
 // hungUp notices a cancelled task while the fragment has nothing to send.

@@ -67,6 +67,7 @@ func (s *Server) handle(socket *net.UnixConn) {
 	if err := r.send(last, nil); err != nil && !errors.Is(err, operator.ErrCancelled) {
 		s.Log.Printf("could not end a fragment: %v", err)
 	}
+	r.connection.drain()
 }
 
 // execute has freed the fragment's memory by the time it returns, so that the task's next fragment has it.

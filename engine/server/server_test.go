@@ -227,6 +227,17 @@ func TestExhaustedMemoryFailsOnlyTheFragment(t *testing.T) {
 	}
 }
 
+func TestAPayloadBeyondTheBudgetIsTakenBeforeTheConnectionCloses(t *testing.T) {
+	f := newFakeTask(t, 1<<20)
+	f.start(`id: 2 project {` + input + ` columns ` + column + `}`)
+	_, err := f.receive()
+	must(t, err)
+	must(t, f.send(&pb.Message{Body: &pb.Message_Batch{}}, make([]byte, 16<<20)))
+	if _, last := f.finish(); last.GetFailure().GetOutOfMemory() == nil {
+		t.Errorf("got %v", last)
+	}
+}
+
 func TestHangingUpStopsAFragmentThatSendsNothing(t *testing.T) {
 	f, path := newFakeTask(t, 64<<20), filepath.Join(t.TempDir(), "a.parquet")
 	file := parquetOf(t)
