@@ -14,7 +14,7 @@ type Program struct {
 	account *memory.Account
 	spark   Spark
 	shared  map[string]*Node
-	// variable has the calls that make strings or nested values.
+	// variable has the calls that make strings or nested values, and the nested literals, which are copied for each row.
 	variable []*Node
 	batch    *vector.Batch
 	epoch    uint64
@@ -88,7 +88,7 @@ func (p *Program) newNode(e *expr.Expr, inputs []*Node) (*Node, error) {
 	if node.kernel == nil {
 		return nil, fmt.Errorf("the engine has no function %s from %v to %v", e.Function, argumentTypes(e), e.Type)
 	}
-	if varies(e) && e.Function != expr.ColumnFunction && (e.Type.Kind == vector.String || e.Type.IsNested()) {
+	if e.Function != expr.ColumnFunction && (varies(e) && e.Type.Kind == vector.String || e.Type.IsNested()) {
 		p.variable = append(p.variable, node)
 	}
 	return node, nil
@@ -96,6 +96,14 @@ func (p *Program) newNode(e *expr.Expr, inputs []*Node) (*Node, error) {
 
 // MakesVariableResults reports whether any call makes strings or nested values.
 func (p *Program) MakesVariableResults() bool { return len(p.variable) > 0 }
+
+// LargestLiteral returns about the bytes that the largest nested literal takes in each row.
+func (p *Program) LargestLiteral() (size int) {
+	for _, node := range p.variable {
+		size = max(size, node.Literal.VariableBytes())
+	}
+	return size
+}
 
 // LargestResult returns about the bytes of the largest such result on the last batch. That batch must still be valid.
 func (p *Program) LargestResult() (size int) {

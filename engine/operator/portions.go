@@ -34,7 +34,8 @@ func InPortions(task *Task, input Operator, program *function.Program) Operator 
 	if !program.MakesVariableResults() {
 		return input
 	}
-	return &portions{task: task, input: input, program: program, limit: firstPortion, columns: vector.NewStorage(task.Memory)}
+	limit := max(1, min(firstPortion, portionBytes/(1+program.LargestLiteral())))
+	return &portions{task: task, input: input, program: program, limit: limit, columns: vector.NewStorage(task.Memory)}
 }
 
 func (p *portions) Next() (*vector.Batch, error) {

@@ -36,6 +36,15 @@ func (v *Vector) VariableBytes(start, end int) (size int) {
 	return size
 }
 
+// VariableBytes returns the same for one value.
+func (v Value) VariableBytes() int {
+	size := len(v.Text)
+	for _, item := range v.Items() {
+		size += slotBytes + item.VariableBytes()
+	}
+	return size
+}
+
 // ResetNested is Reset for an array or a struct whose children exist already. An array's offsets are then set.
 // Reset itself gives it those of Child, which are then filled.
 func (s *Storage) ResetNested(t Type, n int, children ...*Vector) *Vector {
