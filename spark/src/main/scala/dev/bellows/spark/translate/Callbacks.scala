@@ -12,7 +12,8 @@ private object Callbacks {
 
   /**
    * The engine computes every argument of a call for every row, and forgets the errors that Spark would not have met.
-   * That will not do for code that keeps a state or has effects, so Spark then takes the call that may skip it too.
+   * That will not do for code that keeps a state, has effects or can fill the heap, so Spark then takes the call that
+   * may skip it too.
    */
   def maySkipEffects(e: Expression): Boolean = {
     val inOrder = e match {
@@ -26,12 +27,32 @@ private object Callbacks {
       case _ if e.nullable => inOrder.dropWhile(!_.nullable).drop(1)
       case _               => Nil
     }
-    skippable.exists(hasUserCode) || inOrder.drop(1).exists(!_.deterministic)
+    val guards = e.isInstanceOf[ConditionalExpression] || e.isInstanceOf[And] || e.isInstanceOf[Or]
+    skippable.exists(arg => hasUserCode(arg) || guards && mayFillHeap(arg)) || inOrder.drop(1).exists(!_.deterministic)
   }
 
-  /** An argument of an aggregate, such that it runs no user's code on a row that the aggregate's filter excludes. */
+  /** An argument of an aggregate, such that no such code runs on a row that the aggregate's filter excludes. */
   def under(filter: Option[Expression], argument: Expression): Expression =
-    filter.filter(_ => hasUserCode(argument)).fold(argument)(If(_, argument, Literal(null, argument.dataType)))
+    filter
+      .filter(_ => hasUserCode(argument) || mayFillHeap(argument))
+      .fold(argument)(If(_, argument, Literal(null, argument.dataType)))
+
+  /** Whether Spark may be asked for a value whose size is a number in the data, as a sequence up to the year 9999 is. */
+  private def mayFillHeap(e: Expression): Boolean = {
+    def unbounded(count: Expression): Boolean = count match {
+      case _: Length | _: OctetLength | _: Size  => false
+      case _: Attribute | _: NamedLambdaVariable => true
+      case _                                     => count.children.exists(unbounded)
+    }
+    e.exists {
+      case sequence: Sequence       => Sequences.unapply(sequence).isEmpty && unbounded(sequence)
+      case StringRepeat(_, count)   => unbounded(count)
+      case StringSpace(count)       => unbounded(count)
+      case StringLPad(_, length, _) => unbounded(length)
+      case StringRPad(_, length, _) => unbounded(length)
+      case _                        => false
+    }
+  }
 
   /** Hive's UDFs are among the user-defined expressions. A catalog's function may also be a call of its own method. */
   private def hasUserCode(e: Expression): Boolean = e.exists {
@@ -47,7 +68,7 @@ private object Callbacks {
       e.isInstanceOf[HigherOrderFunction] && part.exists(CollectionFunctions.differsWhenInterpreted)
     def within(part: Expression): Seq[Expression] =
       if (part.references.isEmpty) Nil
-      else if (isNative(part) && !Functions.canRaise(part) && !interpreted(part)) Seq(part)
+      else if (isNative(part) && !Functions.canRaise(part) && !interpreted(part) && !mayFillHeap(part)) Seq(part)
       else part.children.flatMap(within)
     val first = e.children.headOption.filter(arg => evaluatesFirst(e) && !arg.foldable && isNative(arg))
     (first.toSeq ++ e.children.drop(first.size).flatMap(within)).distinct
