@@ -43,9 +43,15 @@ func TestStringFunctionsGiveInEveryLayoutWhatTheyGiveForOneRow(t *testing.T) {
 				program.Bind(batch)
 				for row := range batch.Len {
 					args[at] = batch.Columns[0].Value(row)
-					want, err := evaluate(r, name, String, expr.Legacy, args)
-					if got := nodes[0].Evaluate().Value(row); err != nil || got != want {
-						r.Fatalf("%s(%v) = %v, want %v (%v)", name, args, Row{got}, Row{want}, err)
+					constant, alone := expr.Call(name, String, expr.Legacy, slices.Clone(call.Args)...), task.NewProgram()
+					constant.Args[at] = expr.Literal(args[at])
+					one, err := alone.Compile(constant)
+					if err != nil {
+						r.Fatal(err)
+					}
+					alone.Bind(&vector.Batch{Len: 1})
+					if got, want := nodes[0].Evaluate().Value(row), one[0].Evaluate().Value(0); got != want {
+						r.Fatalf("%s(%v) = %v, want %v", name, args, Row{got}, Row{want})
 					}
 				}
 			}

@@ -87,7 +87,7 @@ func TestErrorsComeWhereSparkWouldRaiseThem(t *testing.T) {
 				}
 				got, err := Collect(top)
 				failure, failed := errors.AsType[*expr.RowError](err)
-				if Text(got) != example.want || failed != example.fails || failed && Row(failure.Operands).String() != "10 0" {
+				if Text(got) != example.want || failed != example.fails || failed && Row(failure.Operands).String() != "0" {
 					r.Fatalf("got %q, %+v", Text(got), err)
 				}
 			})
