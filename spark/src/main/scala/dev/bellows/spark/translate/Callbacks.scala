@@ -37,7 +37,7 @@ private object Callbacks {
       .filter(_ => hasUserCode(argument) || mayFillHeap(argument))
       .fold(argument)(If(_, argument, Literal(null, argument.dataType)))
 
-  /** Whether Spark may be asked for a value whose size is a number in the data, as a sequence up to the year 9999 is. */
+  /** Whether Spark may be asked for a value whose size is a number in the data, such as a sequence up to 9999. */
   private def mayFillHeap(e: Expression): Boolean = {
     def unbounded(count: Expression): Boolean = count match {
       case _: Length | _: OctetLength | _: Size  => false
