@@ -66,7 +66,9 @@ class PlanSuite extends SparkSuite {
     logger.setLevel(Level.INFO)
     try agreed(numbers.selectExpr("size(histogram_numeric(k, 2))"))
     finally logger.removeAppender(appender)
-    assert(text.toString.contains("HashAggregate stays in Spark: the aggregate function histogram_numeric is not native"))
+    assert(
+      text.toString.contains("HashAggregate stays in Spark: the aggregate function histogram_numeric is not native")
+    )
   }
 
   test("a bad setting fails the query and names the setting") {

@@ -17,7 +17,8 @@ import org.apache.spark.sql.execution.command.CreateViewCommand
  * folding off. SQL_TESTS is a pattern for the files' names. Without it, a few quick files run.
  */
 class SparkSqlTestsSuite extends SparkSuite {
-  private val Quick = "(array|map|execute-immediate|group-by|higher-order-functions|nonansi/try_arithmetic|udf/udf-having)[.]sql"
+  private val Quick =
+    "(array|map|execute-immediate|group-by|higher-order-functions|nonansi/try_arithmetic|udf/udf-having)[.]sql"
   private val chosen = sys.props.get("SQL_TESTS").orElse(sys.env.get("SQL_TESTS")).getOrElse(Quick)
   private val root = dist.getParent.resolveSibling("shared/data/spark-sql-tests")
   private val tally = new Tally
