@@ -56,7 +56,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Applications on a cluster:", submitCommand(), listCommand(), statusCommand(), logsCommand(), portForwardCommand(), deleteCommand())
 	group("The cluster:", append(viewCommands(), releaseGatesCommand())...)
-	group("This machine:", runCommand(), renderCommand(), confCommand(), doctorCommand(), simulateCommand(), convertCommand(), injectCommand(), versionCommand())
+	group("This machine:", runCommand(), renderCommand(), confCommand(), doctorCommand(), qualifyCommand(), simulateCommand(), convertCommand(), injectCommand(), versionCommand())
 	return root
 }
 
