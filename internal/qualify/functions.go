@@ -49,7 +49,7 @@ func setOf(words string) map[string]bool {
 // planSyntax is what looks like a call in a plan, but is a type, a clause or the optimizer's own. The table has no row for these,
 // and without this list they would be taken for UDFs.
 var planSyntax = setOf(`
-	decimal DecimalType varchar char List Vector ArrayBuffer ArraySeq Seq Some Map input
+	decimal DecimalType StructType StructField ArrayType MapType StringType varchar char List Vector ArrayBuffer ArraySeq Seq Some Map input
 	hashpartitioning rangepartitioning RoundRobinPartitioning HashedRelationBroadcastMode ExistenceJoin
 	windowspecdefinition specifiedwindowframe unboundedpreceding$ unboundedfollowing$ currentrow$ lambdafunction
 	isnull isnotnull coalesce atleastnnonnulls assertnotnull knownnotnull knownnullable knownnotcontainsnull

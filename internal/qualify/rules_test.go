@@ -87,7 +87,7 @@ func TestATimedOperatorGetsItsTime(t *testing.T) {
 }
 
 func TestCallbacks(t *testing.T) {
-	text := "Project [mine(a#1), isnotnull(a#1), from_json(b#2), static_invoke(ExpressionImplUtils.aesEncrypt(c#3)), upper(b#2)]"
+	text := "Project [mine(a#1), isnotnull(a#1), from_json(StructField(a,IntegerType,true), b#2), static_invoke(ExpressionImplUtils.aesEncrypt(c#3)), upper(b#2)]"
 	want := []Callback{{"aesEncrypt", NotNative, 3}, {"from_json", SomeForms, 3}, {"mine", Unlisted, 3}}
 	if got := qualified(t, oneStage(node(text, parquet()), nil, 10, 4000)).Callbacks; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
