@@ -77,6 +77,9 @@ func (p *planner) visit(node *eventlog.Node, f *fragment, s situation) output {
 
 func (p *planner) visitOperator(node *eventlog.Node, f *fragment, s situation) output {
 	kind := kindOf(node)
+	if kind == "EmptyRelation" {
+		return output{} // Its children are the logical plan that it replaced, and never run.
+	}
 	p.abridged = p.abridged || node.Text.Abridged && !strings.Contains(kind, "Scan")
 	if strings.HasPrefix(kind, "Execute ") {
 		s.writeFormat = writeFormatOf(node)
@@ -141,7 +144,7 @@ func kindOf(node *eventlog.Node) string {
 }
 
 var wrappers = setOf(`AdaptiveSparkPlan AQEShuffleRead CustomShuffleReader WholeStageCodegen InputAdapter ColumnarToRow RowToColumnar
-	ReusedExchange EmptyRelation CommandResult`)
+	ReusedExchange CommandResult`)
 
 func isWrapper(kind string, node *eventlog.Node) bool {
 	if strings.HasPrefix(kind, "Execute ") {

@@ -68,6 +68,7 @@ func TestWhatStaysInSpark(t *testing.T) {
 		{node("Expand [[a#1, 0]], [a#1, spark_grouping_id#2L]", parquet()), nil, ""},
 		{node("Expand [[a#1]], [window#2]", parquet()), nil, "Expand: " + otherExpand.text},
 		{node("SortAggregate(key=[], functions=[partial_mine(a#1)])", parquet()), nil, "SortAggregate: the function mine is not native"},
+		{node("HashAggregate(keys=[], functions=[count(1)])", node("EmptyRelation", node("Join Inner"))), nil, ""},
 		{node("Project [histogram_numeric(a, 3)#5]", parquet()), nil, ""},
 	} {
 		var got []string
