@@ -24,16 +24,12 @@ FROM strings;
 SELECT a, b, count(*) FROM strings WHERE a > 'A' GROUP BY a, b;
 SELECT min(a), max(a) FROM strings;
 -- Bytes that are no UTF-8 pass through unchanged.
--- spark: hex(STRING) is not native
 SELECT hex(a), hex(max(b)) FROM strings GROUP BY a;
 
 CREATE TABLE collated (id INT, s STRING COLLATE UTF8_LCASE, c CHAR(5), v VARCHAR(5)) USING parquet;
 INSERT INTO collated VALUES (1, 'Oslo', 'a', 'a'), (2, 'OSLO', 'a ', 'a '), (3, 'bergen', 'b', NULL);
--- spark: UTF8_LCASE is not native
 SELECT count(*) FROM collated GROUP BY s;
--- spark: UTF8_LCASE is not native
 SELECT id FROM collated WHERE s = 'oSLO';
--- spark: is not native
 SELECT id FROM collated WHERE v COLLATE UTF8_LCASE = 'A';
 SELECT id, c FROM collated WHERE c = 'a';
 SELECT id, v FROM collated WHERE v = 'a';

@@ -42,9 +42,9 @@ class BroadcastSuite extends SparkSuite {
     }
 
     testWith("Spark's own joins read a native broadcast") {
-      def lists = facts.withColumn("list", expr("array(id)")).as("f")
+      def foreign = facts.withColumn("foreign", Foreign.of(expr("id"))).as("f")
       val conditions = Seq("f.k = n.k", "CAST(f.k AS STRING) = substr(n.name, 2)", "f.id < n.k")
-      val outcome = agreed(conditions.map(on => lists.join(broadcast(names.as("n")), expr(on))).reduce(_ union _))
+      val outcome = agreed(conditions.map(on => foreign.join(broadcast(names.as("n")), expr(on))).reduce(_ union _))
       assert(outcome.operators.count(_.isInstanceOf[BroadcastHashJoinExec]) == 2 && broadcasts(outcome) == 3)
       assert(outcome.operators.exists(_.isInstanceOf[BroadcastNestedLoopJoinExec]))
     }

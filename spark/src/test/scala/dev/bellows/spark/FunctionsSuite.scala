@@ -40,10 +40,12 @@ class FunctionsSuite extends SparkSuite {
 
   /** Nothing for an example that needs a table, fails, or leaves no call to compute. */
   private def run(sql: String): Option[Either[String, Support]] =
-    Try(spark.sql(sql).queryExecution.analyzed).toOption.flatMap { plan =>
-      val actual = native(spark.sql(sql))
-      def expected = Answer.lines(stock(spark.sql(sql)), plan)
-      val (first, answer) = (expected, Answer.lines(actual, plan))
+    Try(spark.sql(sql)).toOption.flatMap { query =>
+      // One analysis gives every run the same seeds, and the engine's run lies between two readings of the clock.
+      val plan = query.queryExecution.analyzed
+      def expected = Answer.lines(stock(query.as("answer")), plan)
+      val (first, actual) = (expected, native(query.as("answer")))
+      val answer = Answer.lines(actual, plan)
       val others = PlanSummary.of(actual.operators).fallbacks.filterNot(_.startsWith("LocalTableScan"))
       if (answer != first && expected == first) Some(Left(s"$sql\nSpark: $first\nBellows: $answer"))
       else if (actual.error.nonEmpty || others.exists(_.endsWith("it only has constants"))) None

@@ -47,7 +47,7 @@ class JoinSuite extends SparkSuite {
   }
 
   test("a join that the engine will not run stays a merge join") {
-    val unknown = small.select(col("k"), expr("array(v)").as("list"))
+    val unknown = small.select(col("k"), Foreign.of(col("v")).as("foreign"))
     def limited = large.as("l").join(small.as("s"), expr("l.k = s.k AND id / (v + 1) >= 0")).limit(100000)
     for (query <- Seq(() => large.join(unknown, "k"), () => limited)) {
       val operators = agreed(query()).operators

@@ -177,7 +177,7 @@ class ShuffleSuite extends SparkSuite("local[2,4]") with BeforeAndAfterEach {
     val outcome =
       try native(spark.range(0, 1000000, 1, 1).selectExpr("xxhash64(id)").repartition(2))
       finally limitFiles("unlimited")
-    assert(outcome.message.exists(_.contains(s"Could not write the shuffle file $local")))
+    assert(outcome.error.exists(_.getMessage.contains(s"Could not write the shuffle file $local")))
     assert(Exchanges.files(local, "shuffle_").toSet == before)
   }
 
@@ -185,6 +185,7 @@ class ShuffleSuite extends SparkSuite("local[2,4]") with BeforeAndAfterEach {
     def reasons(outcome: Outcome) = outcome.operators.filter(_.nodeName == "Exchange").flatMap(Reason.of)
     val setting = "spark.sql.shuffle.orderIndependentChecksum.enabled"
     assert(withSettings(setting -> "true")(reasons(agreed(everyType.repartition(2)))) == Seq(s"$setting is set"))
-    assert(reasons(agreed(everyType.selectExpr("array(id)").repartition(2))).exists(_.contains("ARRAY")))
+    val foreign = agreed(spark.range(100).select(Foreign.of(col("id"))).repartition(2))
+    assert(reasons(foreign) == Seq("the type Foreign is not native"))
   }
 }

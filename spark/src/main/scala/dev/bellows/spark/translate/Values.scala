@@ -54,7 +54,9 @@ object Values {
     case _: StructType                  => (KIND_STRUCT, MEANING_PLAIN)
     case CalendarIntervalType           => (KIND_STRUCT, MEANING_CALENDAR_INTERVAL)
     case VariantType                    => (KIND_STRUCT, MEANING_VARIANT)
-    case _                              => throw Unsupported(s"the type ${dataType.sql} is not native")
+    // Its name in SQL is that of the type that stores it.
+    case user: UserDefinedType[_] => throw Unsupported(s"the type ${user.userClass.getSimpleName} is not native")
+    case _                        => throw Unsupported(s"the type ${dataType.sql} is not native")
   }
 
   /** Members that Spark does not name have the names that Parquet gives them. */
