@@ -63,6 +63,7 @@ func testTPCHOnEmulator(c *cluster) {
 
 	launches := c.checkTPCH(app.Name, answers, "q6")["q6"]
 	c.checkPods(app.Name, 1)
+	c.contains("the status's summary", c.status(app.Name).Acceleration, "100% of ", " operators native in ", " on a GPU")
 	for pod, uuid := range assigned {
 		c.equal("the executor's GPU", healthy, uuid)
 		c.contains("the executor's log", c.pods.log(pod, submit.ExecutorContainer), engineStarted, engineOnGPU+healthy)

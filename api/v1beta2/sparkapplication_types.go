@@ -21,6 +21,7 @@ import (
 // +kubebuilder:printcolumn:name=Queue,type=string,priority=1,JSONPath=.status.queue
 // +kubebuilder:printcolumn:name=Place,type=integer,priority=1,JSONPath=.status.placeInLine
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Admitted")].message`
+// +kubebuilder:printcolumn:name=Acceleration,type=string,priority=1,JSONPath=.status.acceleration
 type SparkApplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`

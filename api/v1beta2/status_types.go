@@ -74,6 +74,8 @@ type SparkApplicationStatus struct {
 	Executors []ExecutorInfo `json:"executors,omitempty"`
 	// How each executor's memory is shared with the native engine. Absent when the engine is off.
 	Memory *MemorySplit `json:"memory,omitempty"`
+	// In one line, how much of this run's SQL was native. The driver reports it every half minute, and as it ends.
+	Acceleration string `json:"acceleration,omitempty"`
 
 	// Spark's own name for this run, spark.app.id.
 	SparkApplicationID string `json:"sparkApplicationId,omitempty"`

@@ -2,13 +2,16 @@ package application
 
 import (
 	"context"
+	"strings"
 	"time"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"bellows.dev/bellows/api/v1beta2"
+	"bellows.dev/bellows/controllers/condition"
 	"bellows.dev/bellows/controllers/event"
 	"bellows.dev/bellows/controllers/sparkpod"
 	"bellows.dev/bellows/submit"
@@ -22,6 +25,7 @@ func (r *reconciler) track(ctx context.Context, a *run) error {
 	}
 	if driver != nil {
 		a.noteNode(driver)
+		a.app.Status.Acceleration = acceleration(driver)
 	}
 	if err := r.replaceFaulted(ctx, a); err != nil {
 		return err
@@ -53,6 +57,15 @@ func (r *reconciler) track(ctx context.Context, a *run) error {
 		a.enter(state, event.Warning("SparkDriverUnknown", "Driver %s is in an unknown state", name))
 	}
 	return nil
+}
+
+// The plugin writes this annotation, in diagnostics/PodSummary.scala.
+const annotationAcceleration, maxAcceleration = "bellows.dev/acceleration", 512
+
+// acceleration makes one safe line of what any code in the driver could have written.
+func acceleration(driver *corev1.Pod) string {
+	words := strings.FieldsFunc(driver.Annotations[annotationAcceleration], func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	return condition.Cut(redacted(strings.Join(words, " ")), maxAcceleration)
 }
 
 // usualStart is how long a driver's node goes unrecorded, in the hope that one write serves its start too.

@@ -84,6 +84,7 @@ func facts(app *v1beta2.SparkApplication) string {
 	if status.Memory != nil {
 		fact("Memory", fmt.Sprintf("%s of heap and %s for the engine in each executor", status.Memory.Heap, status.Memory.Engine))
 	}
+	fact("SQL", status.Acceleration)
 	fact("UI", status.DriverInfo.WebUIIngressAddress)
 	fact("UI service", status.DriverInfo.WebUIAddress)
 	return out.String()

@@ -51,6 +51,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: .status.acceleration
+      name: Acceleration
+      priority: 1
+      type: string
     name: v1beta2
     schema:
       openAPIV3Schema:
@@ -6497,6 +6501,10 @@ spec:
           status:
             description: How far the application has come.
             properties:
+              acceleration:
+                description: In one line, how much of this run's SQL was native. The
+                  driver reports it every half minute, and as it ends.
+                type: string
               applicationState:
                 description: The application's state. It is empty while the application
                   waits for capacity.
