@@ -1,7 +1,7 @@
 TESTS += test-spark test-pyspark
 LINTS += lint-spark
 
-.PHONY: jar need-maven format-spark
+.PHONY: jar wrong-executor need-maven format-spark
 
 MAVEN := MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC $${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress --file spark/pom.xml
 
@@ -20,8 +20,12 @@ dist/jars/bellows-spark.jar: spark/pom.xml $(wildcard proto/*.proto) $(shell fin
 	install -D -m 644 spark/target/bellows-spark.jar $@.new
 	mv $@.new $@
 
+# An engine with wrong kernels, which spark.bellows.verify must catch.
+wrong-executor: need-go
+	CGO_ENABLED=0 go build -overlay cmd/executor/testdata/overlay.json -o dist/test/wrong-executor ./cmd/executor
+
 # SUITES=dev.bellows.spark.FaultSuite runs one suite, and SUITES='dev.bellows.spark.SqlFileSuite casts' some of its tests.
-test-spark: executor jar gpu-emulator need-maven
+test-spark: executor wrong-executor jar gpu-emulator need-maven
 	mkdir -p $(TEST_SPARK_HOME)
 	spark="$$(tools/fetch spark)"; ln -sfn "$$spark/pyspark/jars" $(TEST_SPARK_HOME)/jars
 	SPARK_HOME="$$PWD/$(TEST_SPARK_HOME)" $(MAVEN) --quiet test $${SUITES:+"-Dsuites=$$SUITES"} 2>&1 \

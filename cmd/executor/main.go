@@ -30,6 +30,7 @@ var (
 	cache     = flag.String("kernel-cache", "auto", "the folder that keeps compiled kernels, auto for one in the user's cache, or off")
 	gpuMemory = flag.Int64("gpu-memory", 0, "the most bytes to allocate on each GPU, or 0 for no limit")
 	doctor    = flag.Bool("doctor", false, "check the driver, NVRTC and each GPU, and exit")
+	describe  = flag.Bool("describe", false, "print the build, the SIMD level and the GPUs at the addresses that follow, as JSON, and exit")
 )
 
 func main() {
@@ -52,11 +53,14 @@ func run(logger *log.Logger) error {
 		}
 		return nil
 	}
-	if *socket == "" {
-		return errors.New("--socket is required; the Spark plugin starts this program, see `bellows conf`")
-	}
 	if err := kernels.SetLevel(*simd); err != nil {
 		return err
+	}
+	if *describe {
+		return writeDescription(os.Stdout, device.NewRuntime(gpus), flag.Args())
+	}
+	if *socket == "" {
+		return errors.New("--socket is required; the Spark plugin starts this program, see `bellows conf`")
 	}
 	runtimeBytes, poolBytes, err := memory.SplitBudget(*budget)
 	if err != nil {

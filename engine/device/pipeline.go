@@ -171,7 +171,11 @@ func (p *pipeline) land(f *flight) {
 		return
 	}
 	<-f.done
-	if f.result, f.err = f.lane.Get(p.task.Memory, f.packed); f.err == nil {
+	f.result, f.err = f.lane.Get(p.task.Memory, f.packed)
+	p.metrics[operator.GPUBytesUp] += int64(f.lane.Uploaded)
+	p.metrics[operator.GPUBytesDown] += int64(f.lane.Downloaded)
+	f.lane.Uploaded, f.lane.Downloaded = 0, 0
+	if f.err == nil {
 		f.lane.FreeAll()
 		f.lane.busy = false
 	}

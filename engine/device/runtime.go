@@ -119,6 +119,15 @@ func (r *Runtime) ReportProfile(out io.Writer, address string) error {
 	return err
 }
 
+// Describe names the GPU at a Spark GPU address, or says why it cannot be found. It opens no context.
+func (r *Runtime) Describe(address string) string {
+	device, err := r.resolve(address)
+	if err != nil {
+		return fmt.Sprintf("%s: unusable, %v", address, err)
+	}
+	return fmt.Sprintf("%s: %s (%s)", address, device.Model, device.UUID)
+}
+
 func (r *Runtime) resolve(address string) (*cuda.Device, error) {
 	devices, err := r.devices()
 	if err != nil {

@@ -79,7 +79,10 @@ func TestPagesAreUploadedCompressed(t *testing.T) {
 		r, profile := newRig(t), &strings.Builder{}
 		data := parquettest.Write(parquettest.Layout{Properties: []format.WriterProperty{format.WithCompression(codec), format.WithDictionaryDefault(false)}}, c)
 		stage := scanOf([]parquettest.Column{c}, []operator.Split{splitOf(data)})
-		r.checkStage(t, stage)
+		moved := r.checkStage(t, stage).metrics
+		if up, down := moved[operator.GPUBytesUp], moved[operator.GPUBytesDown]; up < int64(len(data))*9/10 || (up < down/2) != onDevice {
+			t.Errorf("%s: of a file of %d bytes, %d went up and %d came down", codec, len(data), up, down)
+		}
 		r.config.Profile = &table.Profile{}
 		r.checkStage(t, stage)
 		if err := r.ReportProfile(profile, r.address); err != nil || strings.Contains(profile.String(), "decompress_pages") != onDevice || !strings.Contains(profile.String(), "decode_pages") {

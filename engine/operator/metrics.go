@@ -31,7 +31,9 @@ const (
 	SpillBytes = "spillSize"
 
 	GPULaunches = "gpuLaunches"
-	// GPUFallbacks and the estimates, in nanoseconds, belong to the last node of a stage.
+	// GPUFallbacks, the bytes copied and the estimates, in nanoseconds, belong to the last node of a stage.
+	GPUBytesUp   = "gpuBytesUp"
+	GPUBytesDown = "gpuBytesDown"
 	GPUFallbacks = "gpuFallbacks"
 	GPUEstimate  = "gpuEstimate"
 	CPUEstimate  = "cpuEstimate"

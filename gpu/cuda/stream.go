@@ -22,6 +22,9 @@ type Stream struct {
 	handle  uintptr
 	err     error
 
+	// Uploaded and Downloaded count bytes, until the caller resets them.
+	Uploaded, Downloaded int
+
 	allocations Allocations
 	// Queued copies use staging up to staged. Wait ends each download, by copying its second slice to its first.
 	staging   []byte
@@ -86,6 +89,7 @@ func (s *Stream) stage(size int) []byte {
 
 // Upload queues a copy. The bytes may change as soon as it returns.
 func (s *Stream) Upload(to Pointer, from []byte) {
+	s.Uploaded += len(from)
 	for len(from) > 0 && s.err == nil {
 		part := s.stage(len(from))
 		copy(part, from)
@@ -96,6 +100,7 @@ func (s *Stream) Upload(to Pointer, from []byte) {
 
 // Download queues a copy, which is complete once Wait has succeeded.
 func (s *Stream) Download(to []byte, from Pointer) {
+	s.Downloaded += len(to)
 	for len(to) > 0 && s.err == nil {
 		part := s.stage(len(to))
 		s.do("cuMemcpyDtoHAsync", func() result { return s.driver.memcpyDtoHAsync(&part[0], from, uint64(len(part)), s.handle) })

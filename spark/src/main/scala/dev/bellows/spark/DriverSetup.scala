@@ -2,16 +2,43 @@ package dev.bellows.spark
 
 import java.util.Collections
 
+import dev.bellows.spark.diagnostics.{BellowsEvent, Diagnostics, Executor, Verdict}
+import dev.bellows.spark.verify.Finding
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.api.plugin.{DriverPlugin, PluginContext}
+import org.apache.spark.bellows.Listening
+import org.apache.spark.scheduler.SparkListenerEvent
 import org.slf4j.LoggerFactory
 
 /** Checks the settings, installs the session extension and sizes the engine, before any executor is requested. */
 final class DriverSetup extends DriverPlugin {
-  override def init(spark: SparkContext, context: PluginContext): java.util.Map[String, String] = {
-    DriverSetup.configure(context.conf, spark.isLocal)
+  @volatile private var spark: SparkContext = _
+  private var diagnostics: Option[Diagnostics] = None
+
+  override def init(started: SparkContext, context: PluginContext): java.util.Map[String, String] = {
+    DriverSetup.configure(context.conf, started.isLocal)
+    spark = started
+    diagnostics = Option.when(Settings.Ui.from(context.conf.getOption))(new Diagnostics(started))
     Collections.emptyMap()
   }
+
+  /** From executors. Spark wants null for no reply. */
+  override def receive(message: Any): AnyRef = {
+    def record(event: SparkListenerEvent): Unit = if (diagnostics.isDefined) Listening.post(spark, event)
+    message match {
+      case executor: Executor => record(BellowsEvent(BellowsEvent.NoExecution, executor))
+      case verdict: Verdict   => record(verdict)
+      case Finding(execution, mismatch, failsJob) =>
+        DriverSetup.log.error(mismatch.sentence)
+        record(BellowsEvent(execution, mismatch))
+        // The task's own failure would not do: its last retry runs in Spark, and succeeds.
+        if (failsJob) spark.cancelStage(mismatch.stage, s"because ${mismatch.sentence}")
+      case other => throw new IllegalArgumentException(s"Bellows does not know the message $other")
+    }
+    null
+  }
+
+  override def shutdown(): Unit = diagnostics.foreach(_.close())
 }
 
 private[spark] object DriverSetup {

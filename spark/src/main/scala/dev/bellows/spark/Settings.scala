@@ -7,6 +7,7 @@ import scala.util.Try
 
 import dev.bellows.proto.GpuMode
 import org.apache.spark.network.util.JavaUtils
+import org.apache.spark.sql.internal.SQLConf
 
 /** A property under `spark.bellows.`. `parse` gives None for a value that `expected` does not describe. */
 final class Setting[T](name: String, expected: String, default: => T)(parse: String => Option[T]) {
@@ -32,8 +33,13 @@ object Settings {
   )
   val BatchSize = new Setting("batchSize", RowCounts, 4096)(rowCount)
   val OrcBatchSize = new Setting("orc.batchSize", RowCounts, Option.empty[Int])(rowCount(_).map(Some(_)))
+  val Verify = new Setting("verify", "a fraction of tasks from 0 to 1, such as 0.01", 0.0)(
+    _.toDoubleOption.filter(fraction => fraction >= 0 && fraction <= 1)
+  )
+  val FailOnMismatch = new Setting("verify.failOnMismatch", "true or false", false)(_.toBooleanOption)
 
-  // The rest are read when an executor starts.
+  // The rest are read when the driver or an executor starts.
+  val Ui = new Setting("ui.enabled", "true or false", true)(_.toBooleanOption)
   val MemoryMiB = new Setting("memory", s"a size of at least ${LeastMemoryMiB}m, such as 2g", LeastMemoryMiB)(text =>
     Try(JavaUtils.byteStringAsMb(text)).toOption.filter(_ >= LeastMemoryMiB)
   )
@@ -52,6 +58,9 @@ object Settings {
       Gpu,
       BatchSize,
       OrcBatchSize,
+      Verify,
+      FailOnMismatch,
+      Ui,
       MemoryMiB,
       Simd,
       DriverLibrary,
@@ -60,6 +69,8 @@ object Settings {
       GpuMemoryMiB,
       EnginePath
     )
+
+  def propertiesOf(conf: SQLConf): String => Option[String] = key => Option(conf.getConfString(key, null))
 
   /** The first choice is the default. */
   private def choice[T](name: String, choices: (String, T)*): Setting[T] =

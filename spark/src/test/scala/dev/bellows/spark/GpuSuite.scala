@@ -4,10 +4,13 @@ import java.nio.file.Files
 
 import scala.jdk.CollectionConverters._
 
+import dev.bellows.spark.Site.{Json, byId}
+
 class GpuSuite extends SparkSuite("local-cluster[1,2,1024]") with EmulatedGpus {
   override protected def executorGpus: Int = 2
 
-  override protected def settings: Map[String, String] = super.settings + (Settings.GpuMemoryMiB.key -> "8m")
+  override protected def settings: Map[String, String] =
+    super.settings ++ Site.Settings + (Settings.GpuMemoryMiB.key -> "8m")
 
   private lazy val path =
     write(
@@ -26,6 +29,27 @@ class GpuSuite extends SparkSuite("local-cluster[1,2,1024]") with EmulatedGpus {
     assert(outcome.total("gpuLaunches") > 0 && outcome.total("gpuFallbacks") == 0)
     assert(folder.resolve("kernels").toFile.list().nonEmpty)
     assert(Files.readAllLines(launches).asScala.map(_.split(' ')(1)).toSet == gpus.tail.toSet)
+  }
+
+  test("the tab has the executor's GPUs, and each stage's device and the reason") {
+    val site = Site.of(spark.sparkContext)
+    def stage(mode: String) = withSettings(Settings.Verify.key -> "1") {
+      revenue(mode)
+      site.execution(site.overview.all("executions").last.get("id").asLong).all("stages").head
+    }
+    assert(stage("off") / "why" == "spark.bellows.gpu.mode is off")
+    assert((stage("auto") / "why").startsWith("tasks on the CPU: small input ("))
+    val onGpu = stage("always")
+    assert(onGpu / "device" == "GPU" && (onGpu / "why").endsWith("spark.bellows.gpu.mode is always"))
+    assert(onGpu.at("/bytes/toGpu").asLong > 20000 && onGpu.at("/bytes/fromGpu").asLong > 0)
+
+    val overview = site.overview
+    val page = site.page(s"/bellows/execution/?id=${overview.all("executions").last / "id"}")
+    assert((byId(page, "graph") \\ "rect").exists(_ \@ "class" == "on-GPU"))
+    val named = overview.all("executors").flatMap(_.all("gpus")).map(_.asText)
+    assert(named.map(_.replaceAll(".*\\((.*)\\)", "$1")).sorted == gpus.tail)
+    assert((overview / "summary").contains("on a GPU") && overview / "verification/mismatches" == "0")
+    assert(overview.at("/verification/compared").asInt >= 6)
   }
 
   test("LIKE and substring run on the GPU") {

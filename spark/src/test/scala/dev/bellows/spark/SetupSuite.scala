@@ -48,6 +48,7 @@ class SetupSuite extends AnyFunSuite {
         ("memory", "64m", "a size of at least 128m, such as 2g"),
         ("memory", "1.5g", "a size of at least 128m, such as 2g"),
         ("batchSize", "0", "a number of rows from 1 to 32768"),
+        ("verify", "NaN", "a fraction of tasks from 0 to 1, such as 0.01"),
         ("gpu.mode", "on", "one of auto, always, off"),
         ("simd", "sse", "one of auto, avx512, avx2, portable"),
         ("engine.path", "", "the name of a file")

@@ -26,6 +26,8 @@ abstract class SparkSuite(master: String = "local[2]") extends AnyFunSuite with 
       .set("spark.sql.shuffle.partitions", "2")
       .set("spark.sql.datetime.java8API.enabled", "true")
       .set("spark.sql.warehouse.dir", folder.resolve("warehouse").toString)
+    // With VERIFY set, any suite shows that verifying raises no false alarm.
+    if (sys.env.contains("VERIFY")) conf.set(Settings.Verify.key, "1").set(Settings.FailOnMismatch.key, "true")
     SparkSession.builder().config(conf.setAll(settings)).getOrCreate()
   }
 

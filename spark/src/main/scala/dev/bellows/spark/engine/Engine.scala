@@ -73,7 +73,9 @@ object Engine {
     installed = engine
   }
 
-  def configuredBy(properties: String => Option[String]): Engine = new Engine(
+  def configuredBy(properties: String => Option[String]): Engine = new Engine(command(properties))
+
+  def command(properties: String => Option[String]): Seq[String] =
     Seq(
       Settings.EnginePath.from(properties),
       s"--memory=${Settings.MemoryMiB.from(properties) << 20}",
@@ -83,5 +85,4 @@ object Engine {
       s"--gpu-memory=${Settings.GpuMemoryMiB.from(properties) << 20}",
       s"--kernel-cache=${Settings.KernelCache.from(properties)}"
     )
-  )
 }

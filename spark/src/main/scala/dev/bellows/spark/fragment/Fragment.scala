@@ -60,7 +60,7 @@ final class FragmentBuilder(subqueriesDone: Boolean) {
   private def columns(source: Source): java.util.List[Type] = source.types.map(Values.typeOf).asJava
 
   def build(plan: Node, conf: SQLConf): Fragment = {
-    val properties = (key: String) => Option(conf.getConfString(key, null))
+    val properties = Settings.propertiesOf(conf)
     val start = Start.newBuilder
       .setPlan(plan)
       .setBatchRows(Settings.BatchSize.from(properties))

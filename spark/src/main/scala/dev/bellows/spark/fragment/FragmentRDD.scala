@@ -3,6 +3,7 @@ package dev.bellows.spark.fragment
 import scala.reflect.ClassTag
 
 import dev.bellows.spark.engine.Engine
+import dev.bellows.spark.verify.{Verification, Verifier}
 import org.apache.spark.{NarrowDependency, OneToOneDependency, Partition, SparkEnv, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -18,17 +19,26 @@ final class FragmentRDD[T: ClassTag](
     fragment: Fragment,
     sink: Sink[T],
     inSpark: RDD[InternalRow],
-    tasksInSpark: SQLMetric
+    tasksInSpark: SQLMetric,
+    verification: Option[Verification]
 ) extends RDD[T](inSpark.context, FragmentRDD.inputs(fragment).values.map(new OneToOneDependency(_)).toSeq) {
 
-  fixLineage(inSpark)
+  (inSpark +: checked).foreach(fixLineage)
+
+  private def checked: Seq[RDD[_]] = verification.toSeq.flatMap(_.rdds)
 
   override protected def getPartitions: Array[Partition] = {
     val inputs = FragmentRDD.inputs(fragment)
     val counts = (inputs.values.toSeq :+ inSpark).map(_.getNumPartitions)
     require(counts.distinct.size == 1, s"a fragment cannot zip inputs of ${counts.mkString(", ")} partitions")
     Array.tabulate(counts.head) { index =>
-      FragmentPartition(index, inputs.map { case (id, rdd) => (id, rdd.partitions(index)) }, inSpark.partitions(index))
+      val ofSources = inputs.map { case (id, rdd) => (id, rdd.partitions(index)) }
+      FragmentPartition(
+        index,
+        ofSources,
+        inSpark.partitions(index),
+        checked.map(rdd => (rdd.id, rdd.partitions(index))).toMap
+      )
     }
   }
 
@@ -36,7 +46,8 @@ final class FragmentRDD[T: ClassTag](
     val partition = split.asInstanceOf[FragmentPartition]
     Engine.current.filterNot(_ => isLastRetry(task)).flatMap(_.connect(task)) match {
       case Some(connection) =>
-        new Conversation(fragment, partition, task, connection).flatMap((sink.fromEngine _).tupled)
+        val output = new Conversation(fragment, partition, task, connection).flatMap((sink.fromEngine _).tupled)
+        verification.flatMap(Verifier.of(_, partition.ofChecks, task)).fold(output)(_.watch(output, sink.watcher()))
       case None =>
         tasksInSpark.add(1)
         sink.fromSpark(inSpark.iterator(partition.inSpark, task), task, fragment.start.getBatchRows)
@@ -59,6 +70,10 @@ private object FragmentRDD {
     fragment.sources.collect { case (id, source: PartitionedSource) => (id, source.rdd) }
 }
 
-/** `ofSources` goes by the ids of the leaves. */
-private final case class FragmentPartition(index: Int, ofSources: Map[Int, Partition], inSpark: Partition)
-    extends Partition
+/** `ofSources` goes by the ids of the leaves, and `ofChecks` by those of RDDs. */
+private final case class FragmentPartition(
+    index: Int,
+    ofSources: Map[Int, Partition],
+    inSpark: Partition,
+    ofChecks: Map[Int, Partition]
+) extends Partition

@@ -25,36 +25,48 @@ object Metrics {
   val CallbackRows = "callbackRows"
   val TasksInSpark = "tasksRunBySpark"
 
+  /** What Spark shows of the metrics that the tab sums up by stage. */
+  object Labels {
+    val Time = "time in the engine"
+    val TasksInSpark = "tasks run by Spark"
+    val OnGpu = "tasks on the GPU"
+    val GpuFallbacks = "GPU fallbacks"
+    val BytesToGpu = "bytes to the GPU"
+    val BytesFromGpu = "bytes from the GPU"
+    val OnCpu: Map[String, String] = Map(
+      "cpuTasksUnsupported" -> "tasks on the CPU: no GPU kernel",
+      "cpuTasksSmall" -> "tasks on the CPU: small input",
+      "cpuTasksNotReady" -> "tasks on the CPU: GPU not ready",
+      "cpuTasksCheaper" -> "tasks on the CPU: cheaper there"
+    )
+  }
+
   def ofOperator(spark: SparkContext): Map[String, SQLMetric] = Map(
     OutputRows -> SQLMetrics.createMetric(spark, "number of output rows"),
-    Time -> SQLMetrics.createNanoTimingMetric(spark, "time in the engine"),
+    Time -> SQLMetrics.createNanoTimingMetric(spark, Labels.Time),
     CallbackRows -> SQLMetrics.createMetric(spark, "values computed by Spark"),
-    TasksInSpark -> SQLMetrics.createMetric(spark, "tasks run by Spark")
+    TasksInSpark -> SQLMetrics.createMetric(spark, Labels.TasksInSpark)
   ) ++ (if (mayHaveGpus(spark)) ofGpuWork(spark) ++ ofGpuChoice(spark) else Map.empty)
 
   /** Other applications are spared these metrics. A stage can ask for GPUs of its own, but only `always` tells of that. */
-  private def mayHaveGpus(spark: SparkContext): Boolean = {
-    val properties = (key: String) => Option(SQLConf.get.getConfString(key, null))
-    Settings.Gpu.from(properties) match {
+  private def mayHaveGpus(spark: SparkContext): Boolean =
+    Settings.Gpu.from(Settings.propertiesOf(SQLConf.get)) match {
       case GpuMode.GPU_MODE_AUTO => Internals.conf(spark).contains("spark.task.resource.gpu.amount")
       case mode                  => mode == GpuMode.GPU_MODE_ALWAYS
     }
-  }
 
   private def ofGpuWork(spark: SparkContext): Map[String, SQLMetric] = Map(
     "gpuLaunches" -> SQLMetrics.createMetric(spark, "GPU kernel launches"),
-    "gpuFallbacks" -> SQLMetrics.createMetric(spark, "GPU fallbacks")
+    "gpuFallbacks" -> SQLMetrics.createMetric(spark, Labels.GpuFallbacks)
   )
 
   private def ofGpuChoice(spark: SparkContext): Map[String, SQLMetric] = Map(
-    "gpuTasks" -> SQLMetrics.createMetric(spark, "tasks on the GPU"),
-    "cpuTasksUnsupported" -> SQLMetrics.createMetric(spark, "tasks on the CPU: no GPU kernel"),
-    "cpuTasksSmall" -> SQLMetrics.createMetric(spark, "tasks on the CPU: small input"),
-    "cpuTasksNotReady" -> SQLMetrics.createMetric(spark, "tasks on the CPU: GPU not ready"),
-    "cpuTasksCheaper" -> SQLMetrics.createMetric(spark, "tasks on the CPU: cheaper there"),
+    "gpuTasks" -> SQLMetrics.createMetric(spark, Labels.OnGpu),
     "gpuEstimate" -> SQLMetrics.createNanoTimingMetric(spark, "estimated time on the GPU"),
-    "cpuEstimate" -> SQLMetrics.createNanoTimingMetric(spark, "estimated time on the CPU")
-  )
+    "cpuEstimate" -> SQLMetrics.createNanoTimingMetric(spark, "estimated time on the CPU"),
+    "gpuBytesUp" -> SQLMetrics.createSizeMetric(spark, Labels.BytesToGpu),
+    "gpuBytesDown" -> SQLMetrics.createSizeMetric(spark, Labels.BytesFromGpu)
+  ) ++ Labels.OnCpu.map { case (name, label) => name -> SQLMetrics.createMetric(spark, label) }
 
   def ofScan(spark: SparkContext): Map[String, SQLMetric] = ofOperator(spark) ++ Map(
     BytesRead -> SQLMetrics.createSizeMetric(spark, "bytes read"),

@@ -2,6 +2,8 @@ package dev.bellows.spark.fragment
 
 import java.nio.ByteBuffer
 
+import scala.jdk.CollectionConverters._
+
 import dev.bellows.proto.Message
 import dev.bellows.spark.arrow.{BatchReader, BatchWriter}
 import org.apache.spark.TaskContext
@@ -15,6 +17,16 @@ trait Sink[T] extends Serializable {
 
   /** The same from Spark's own operators, in a task that has no working engine. */
   def fromSpark(rows: Iterator[InternalRow], task: TaskContext, batchRows: Int): Iterator[T]
+
+  def watcher(): Watcher[T]
+}
+
+/** Shows a fragment's output to a verification, and leaves it as it is. */
+trait Watcher[T] {
+  def rowsOf(output: T): Iterator[InternalRow]
+
+  /** What was wrong with the output, besides its rows. */
+  def fault: Option[String] = None
 }
 
 final case class BatchSink(types: Seq[DataType]) extends Sink[ColumnarBatch] {
@@ -23,4 +35,6 @@ final case class BatchSink(types: Seq[DataType]) extends Sink[ColumnarBatch] {
 
   override def fromSpark(rows: Iterator[InternalRow], task: TaskContext, batchRows: Int): Iterator[ColumnarBatch] =
     new BatchWriter(types, batchRows).writeAll(rows).map(BatchReader.read(_, types))
+
+  override def watcher(): Watcher[ColumnarBatch] = _.rowIterator.asScala
 }

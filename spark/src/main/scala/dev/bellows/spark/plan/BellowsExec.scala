@@ -5,7 +5,8 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Input, Node}
 import dev.bellows.spark.fragment._
-import dev.bellows.spark.translate.Values
+import dev.bellows.spark.translate.{Unsupported, Values}
+import dev.bellows.spark.verify.Verification
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.{BinaryExecNode, ColumnarToRowExec, SparkPlan, UnaryExecNode}
@@ -29,10 +30,21 @@ trait BellowsExec extends SparkPlan {
 
   override def supportsColumnar: Boolean = true
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = session.withActive {
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = session.withActive(run(Verification.of(this, this)))
+
+  /** This operator as the top of a fragment, for a verification to run again. */
+  private[spark] final def unverifiedRows: RDD[InternalRow] = executeQuery(run(None)).flatMap(_.rowIterator.asScala)
+
+  private def run(verification: => Option[Verification]): RDD[ColumnarBatch] = {
     val builder = new FragmentBuilder(subqueriesDone = true)
     val fragment = builder.build(translate(builder), conf)
-    new FragmentRDD(fragment, BatchSink(output.map(_.dataType)), inSpark.execute(), longMetric(Metrics.TasksInSpark))
+    new FragmentRDD(
+      fragment,
+      BatchSink(output.map(_.dataType)),
+      inSpark.execute(),
+      longMetric(Metrics.TasksInSpark),
+      verification
+    )
   }
 
   override protected def doExecute(): RDD[InternalRow] = session.withActive(ColumnarToRowExec(this).execute())
@@ -67,10 +79,10 @@ object BellowsExec {
     if (isNative(child)) ColumnarToRowExec(child).execute() else child.execute()
 
   /** Stands for a child in `check`, and throws Unsupported unless all its types are native. */
-  private[spark] def placeholder(child: SparkPlan): Node =
-    Node.newBuilder
-      .setInput(Input.newBuilder.addAllColumns(child.output.map(c => Values.typeOf(c.dataType)).asJava))
-      .build()
+  private[spark] def placeholder(child: SparkPlan): Node = {
+    val types = child.output.map(column => Unsupported.within(column)(Values.typeOf(column.dataType)))
+    Node.newBuilder.setInput(Input.newBuilder.addAllColumns(types.asJava)).build()
+  }
 
   private[spark] def columnarLeaf(plan: SparkPlan, fragment: FragmentBuilder): Node = {
     val types = plan.output.map(_.dataType)

@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, Expre
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression,
   BloomFilterAggregate,
+  Final,
   Partial,
   PartialMerge
 }
@@ -104,6 +105,13 @@ final case class BellowsHashAggregateExec(
       val order = sorted.requiredChildOrdering.head
       sorted.copy(child = if (order.isEmpty) input else SortExec(order, global = false, input))
     }
+
+  /** Spark's own last step, over the states that this emits. */
+  private[spark] def finishedInSpark(states: SparkPlan): SparkPlan = {
+    val (keys, results) = (groupingExpressions.map(_.toAttribute), aggregateExpressions.map(_.resultAttribute))
+    val merges = aggregateExpressions.map(_.copy(mode = Final, isDistinct = false, filter = None))
+    BellowsHashAggregateExec(Some(keys), keys, merges, results, keys.size, keys ++ results, states).inSparkOver(states)
+  }
 
   override def simpleString(maxFields: Int): String = {
     def list(items: Seq[Expression]) = truncatedString(items, "[", ", ", "]", maxFields)

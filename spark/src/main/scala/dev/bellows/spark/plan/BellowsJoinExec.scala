@@ -64,6 +64,9 @@ final case class BellowsJoinExec(
     case _                                                                                     => false
   }
 
+  /** Whether its partitions are not those of its inputs. */
+  private[spark] def regroupsInputs: Boolean = algorithm == Cartesian || algorithm.broadcasts && tracksBuildRows
+
   override protected def translate(fragment: FragmentBuilder): Node = {
     val (leftInput, rightInput) = (oriented[Node] _).tupled(JoinInputs.inEngine(this, fragment))
     val node = translateOver(leftInput, rightInput, fragment).toBuilder

@@ -74,12 +74,15 @@ final case class BellowsCollectLimitExec(limit: Int, offset: Int, child: SparkPl
 }
 
 /** Each partition's share of a BellowsTakeExec. It appears in no plan, and counts in its owner's metrics. */
-private final case class FirstRowsExec(
+private[spark] final case class FirstRowsExec(
     limit: Int,
     sortOrder: Seq[SortOrder],
     override val metrics: Map[String, SQLMetric],
     child: SparkPlan
 ) extends BellowsUnaryExec {
+  override def nodeName: String = if (sortOrder.isEmpty) "BellowsCollectLimit" else "BellowsTakeOrderedAndProject"
+  override protected def stringArgs: Iterator[Any] = Iterator(limit, sortOrder)
+
   private def sorted = SortOrder.orderingSatisfies(child.outputOrdering, sortOrder)
 
   override def output: Seq[Attribute] = child.output

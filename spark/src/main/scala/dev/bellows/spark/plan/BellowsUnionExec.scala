@@ -26,7 +26,7 @@ final case class BellowsUnionExec(children: Seq[SparkPlan]) extends BellowsBound
       child.executeColumnar()
     } else {
       val sink = BatchSink(output.map(_.dataType))
-      val batchRows = Settings.BatchSize.from(key => Option(conf.getConfString(key, null)))
+      val batchRows = Settings.BatchSize.from(Settings.propertiesOf(conf))
       child.execute().mapPartitions(sink.fromSpark(_, TaskContext.get(), batchRows))
     }
 

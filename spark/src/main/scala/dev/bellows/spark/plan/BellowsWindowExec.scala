@@ -4,7 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Node, Project, Window}
 import dev.bellows.spark.fragment.{FragmentBuilder, Metrics}
-import dev.bellows.spark.translate.{Functions, NativeWindowCall, Translator, Windows}
+import dev.bellows.spark.translate.{Functions, NativeWindowCall, Translator, Unsupported, Windows}
 import org.apache.spark.sql.catalyst.expressions.{
   AttributeReference,
   Expression,
@@ -36,7 +36,7 @@ final case class BellowsWindowExec(
     windowExpression
       .flatMap(_.collect { case window: WindowExpression => window })
       .distinct
-      .map(w => (w, windows.translate(w)))
+      .map(w => (w, Unsupported.within(w)(windows.translate(w))))
   }
 
   private def results(valueOf: WindowExpression => Expression): Seq[Expression] =

@@ -1,7 +1,7 @@
 package dev.bellows.spark.plan
 
 import dev.bellows.spark.python.PythonConversion
-import dev.bellows.spark.translate.{Functions, Infallible, Unsupported}
+import dev.bellows.spark.translate.{Infallible, Unsupported}
 import dev.bellows.spark.write.WriteConversion
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.execution._
@@ -46,9 +46,15 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
   private def convert(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = {
     val operator =
       original.mapChildren(child => convert(child, demand.below(original, child), !original.isInstanceOf[Exchange]))
-    Unsupported
-      .attempt(replace(operator, demand, orderMatters))
-      .fold(Reason.give(operator.mapChildren(backToSpark), _), identity)
+    // Given a child that equals its own, a parent keeps its own. So the original needs the reason too.
+    Unsupported.attempt(replace(operator, demand, orderMatters)) match {
+      case Left(cause) =>
+        Reason.give(original, cause)
+        Reason.give(operator.mapChildren(backToSpark), cause)
+      case Right(replacement) =>
+        if (replacement.isInstanceOf[BellowsSequenceExec]) Reason.give(original, Unsupported(ConsumerInSpark))
+        replacement
+    }
   }
 
   /** Spark counts faster than it could read the engine's numbers. */
@@ -56,7 +62,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case sequence: BellowsSequenceExec =>
       val original = sequence.inSpark
       original.copyTagsFrom(sequence)
-      Reason.give(original, "its consumer is in Spark")
+      Reason.give(original, Unsupported(ConsumerInSpark))
     case _ => plan
   }
 
@@ -73,24 +79,24 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     case _: OneRowRelationExec => checked(BellowsOneRowExec(), operator)
 
     case ProjectExec(columns, _: BellowsOneRowExec) if columns.forall(_.children.forall(_.isInstanceOf[Literal])) =>
-      throw Unsupported("it only has constants")
+      throw Unsupported(OnlyConstants)
 
     case FilterExec(condition, child) =>
       val native = checked(BellowsFilterExec(condition, child), operator)
       Unsupported.when(!BellowsExec.isNative(child) && !feeds(child), InputInSpark)
-      Unsupported.when(!demand.everyRow && Functions.canRaise(condition), MayRaiseEarly)
+      if (!demand.everyRow) cannotRaise(Seq(condition))
       native
 
     case ProjectExec(columns, child) =>
       val native = checked(BellowsProjectExec(columns, joins.pruned(child, operator.references)), operator)
       Unsupported.when(!BellowsExec.isNative(child) && !feeds(child), InputInSpark)
-      Unsupported.when(columns.exists(demand.mayRaiseEarly), MayRaiseEarly)
+      cannotRaise(columns.filter(demand.maySkip))
       native
 
     // Spark sorts when a state is a string. Hashing needs no sorted input, but a parent may count on sorted output.
     case aggregate: SortAggregateExec =>
       val streams = aggregate.groupingExpressions.nonEmpty && !demand.everyRow
-      Unsupported.when(streams && aggregate.expressions.exists(Functions.canRaise), MayRaiseEarly)
+      if (streams) cannotRaise(aggregate.expressions)
       val input = aggregate.child match {
         // A sort by more than the keys is the user's, and first and last depend on it.
         case SortExec(order, false, rows, _) if order.size == aggregate.groupingExpressions.size     => rows
@@ -116,7 +122,7 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
 
     case join: BaseJoinExec if !join.isInstanceOf[BellowsExec] =>
       // It would read ahead, into the next file.
-      if (asksForInputFile) joins.leaveToSpark(join, AsksForInputFile) else joins.replace(join, demand)
+      if (asksForInputFile) joins.leaveToSpark(join, Unsupported(AsksForInputFile)) else joins.replace(join, demand)
 
     case exchange: BroadcastExchangeExec => joins.broadcast(exchange)
 
@@ -177,13 +183,13 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
     )
     val attempt = Unsupported.attempt {
       val unproven = results.map(Infallible.withoutAverages(_, aggregate.aggregateExpressions))
-      Unsupported.when(unproven.exists(demand.mayRaiseEarly), MayRaiseEarly)
+      cannotRaise(unproven.filter(demand.maySkip))
       checked(whole, aggregate)
     }
     attempt match {
       case Right(native) => native
       // A projection computes its common subexpressions up front, which an aggregate does not.
-      case Left(reason) if whole.emitsStates || shareSubexpressions(results) => throw Unsupported(reason)
+      case Left(reason) if whole.emitsStates || shareSubexpressions(results) => throw reason
       case Left(reason) =>
         Reason.give(
           ProjectExec(results, checked(whole.copy(resultExpressions = whole.keysAndValues), aggregate)),
@@ -195,10 +201,14 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
 
 private[spark] object Conversion {
   val NoSuchOperator = "the engine has no such operator"
+  val ConsumerInSpark = "its consumer is in Spark"
+  val OnlyConstants = "it only has constants"
   private val AsksForInputFile = "the query asks for the input file's name or block"
   private val Streaming = "it is part of a streaming query"
   val InputInSpark = "its input comes from Spark, and copying it would cost more than it saves"
   val MayRaiseEarly = "it can raise an error, and Spark may not evaluate it for every row"
+
+  def cannotRaise(expressions: Iterable[Expression]): Unit = Unsupported.whenAnyCanRaise(expressions, MayRaiseEarly)
 
   def checked(native: BellowsExec, original: SparkPlan): SparkPlan = {
     native.check()

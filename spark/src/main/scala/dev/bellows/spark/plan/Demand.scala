@@ -32,8 +32,8 @@ private[spark] final case class Demand(
 ) {
   def everything: Boolean = everyRow && everyColumn
 
-  /** Whether computing all of `column` could raise an error that Spark would not. */
-  def mayRaiseEarly(column: NamedExpression): Boolean = !(everyRow && includes(column)) && Functions.canRaise(column)
+  /** Whether Spark may leave some of `column` uncomputed, and so not meet an error there. */
+  def maySkip(column: NamedExpression): Boolean = !(everyRow && includes(column))
 
   /** Whether the engine can read whole batches from `plan`, whose own operators would have computed only this much. */
   def allowsReadingAll(plan: SparkPlan): Boolean = everything || (plan match {

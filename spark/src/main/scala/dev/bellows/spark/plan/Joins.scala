@@ -1,8 +1,8 @@
 package dev.bellows.spark.plan
 
 import dev.bellows.spark.plan.JoinAlgorithm._
-import dev.bellows.spark.translate.{Functions, Keys, Unsupported}
-import org.apache.spark.sql.catalyst.expressions.AttributeSet
+import dev.bellows.spark.translate.{Keys, Unsupported}
+import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression}
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, BuildSide, JoinSelectionHelper}
 import org.apache.spark.sql.catalyst.plans.{LeftAnti, LeftExistence, RightOuter}
 import org.apache.spark.sql.catalyst.plans.logical.Join
@@ -20,7 +20,7 @@ private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper 
     Unsupported.attempt(native(join, demand)).fold(leaveToSpark(join, _), identity)
 
   /** A hash join that was planned for the engine goes back to the merge join that it replaced. */
-  def leaveToSpark(join: BaseJoinExec, reason: String): SparkPlan = join match {
+  def leaveToSpark(join: BaseJoinExec, reason: Unsupported): SparkPlan = join match {
     case hash: ShuffledHashJoinExec
         if !isHinted(hash) && Unsupported.attempt(native(hash, Demand.Everything)).isRight =>
       val merged = merging(hash)
@@ -56,7 +56,7 @@ private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper 
         join.leftKeys.exists(key => Keys.contains(key.dataType)(Set(DoubleType, FloatType))),
       "Spark's NOT IN tells -0.0 from 0.0, which is not native"
     )
-    Unsupported.when(mayRaiseEarly(native, demand), Conversion.MayRaiseEarly)
+    Conversion.cannotRaise(skippable(native, demand))
     Unsupported.when(
       !join.children.forall(child => demand.below(join, child).allowsReadingAll(child)),
       "its input comes from Spark, where it can raise an error for a row or a column that the join would skip"
@@ -102,15 +102,14 @@ private final class Joins(encryptedSpills: Boolean) extends JoinSelectionHelper 
   private def refuseEncryption(): Unit =
     Unsupported.when(encryptedSpills, s"a join may spill, and ${NativeRule.Encryption} is set")
 
-  private def mayRaiseEarly(join: BellowsJoinExec, demand: Demand): Boolean = {
+  /** The expressions that Spark may not evaluate for every row. */
+  private def skippable(join: BellowsJoinExec, demand: Demand): Seq[Expression] = {
     // Spark leaves a row at its first match when it only asks whether there is one.
     val testsEveryPair = demand.everyRow && LeftExistence.unapply(join.joinType).isEmpty
     // A shuffle or a sort has computed every key already. An anti join with an empty broadcast computes none.
     val computesEveryKey = !join.algorithm.broadcasts || demand.everyRow && join.joinType != LeftAnti
     val (probeKeys, _) = join.oriented(join.leftKeys, join.rightKeys)
-    !testsEveryPair && join.condition.exists(Functions.canRaise) || !computesEveryKey && probeKeys.exists(
-      Functions.canRaise
-    )
+    join.condition.filterNot(_ => testsEveryPair).toSeq ++ probeKeys.filterNot(_ => computesEveryKey)
   }
 
   /** Spark's semi, anti and existence joins can only build their right side. The engine's build the smaller. */

@@ -3,9 +3,11 @@ package dev.bellows.spark.plan
 import scala.util.control.NonFatal
 
 import dev.bellows.spark.Settings
+import dev.bellows.spark.diagnostics.Converted
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, ColumnarToRowExec, RowToColumnarExec, SparkPlan}
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.slf4j.LoggerFactory
 
@@ -14,7 +16,12 @@ final class NativeRule(session: SparkSession) extends ColumnarRule {
   private val log = LoggerFactory.getLogger(classOf[NativeRule])
 
   override def preColumnarTransitions: Rule[SparkPlan] = plan =>
-    if (Settings.Enabled.from(session.conf.getOption)) convert(plan) else plan
+    // An adaptive plan comes here whole before its stages do, with nothing in it to convert.
+    if (Settings.Enabled.from(session.conf.getOption) && !plan.isInstanceOf[AdaptiveSparkPlanExec]) {
+      val converted = convert(plan)
+      if (Settings.Ui.from(Settings.propertiesOf(session.sessionState.conf))) Converted.note(session, converted)
+      converted
+    } else plan
 
   /** A fragment packs its input's rows straight into Arrow, so Spark's columns in between would be a wasted copy. */
   override def postColumnarTransitions: Rule[SparkPlan] = plan =>
@@ -48,8 +55,13 @@ final class NativeRule(session: SparkSession) extends ColumnarRule {
     }
 }
 
-private object NativeRule {
+private[spark] object NativeRule {
   val Encryption = "spark.io.encryption.enabled"
+
+  /** What the rules would make of a plan, were it all one stage. */
+  def foresee(session: SparkSession, plan: SparkPlan): SparkPlan = session.withActive {
+    new Conversion(new UdfsAfterJoins(session).preColumnarTransitions(plan), encryptsSpills(session)).result
+  }
 
   def encryptsSpills(session: SparkSession): Boolean =
     session.sparkContext.getReadOnlyConf.getBoolean(Encryption, false)

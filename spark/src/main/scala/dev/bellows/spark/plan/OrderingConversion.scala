@@ -1,7 +1,7 @@
 package dev.bellows.spark.plan
 
-import dev.bellows.spark.translate.{Functions, Unsupported, Values}
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, VirtualColumn}
+import dev.bellows.spark.translate.{Unsupported, Values}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, VirtualColumn}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
@@ -32,7 +32,11 @@ private final class OrderingConversion(demand: Demand, encryptedSpills: Boolean)
       val window = BellowsWindowExec(functions, partition, order, child)
       maySpill()
       cannotRaise(partition ++ order)
-      Unsupported.when(!demand.everyRow && (window.canRaise || !demand.allowsReadingAll(child)), MayRaiseEarly)
+      if (!demand.everyRow) {
+        for (raising <- functions.find(f => window.copy(windowExpression = Seq(f)).canRaise))
+          throw Unsupported(MayRaiseEarly, Some(raising))
+        Unsupported.when(!demand.allowsReadingAll(child), MayRaiseEarly)
+      }
       window
 
     case WindowGroupLimitExec(partition, order, ranking, limit, mode, child) =>
@@ -55,9 +59,6 @@ private final class OrderingConversion(demand: Demand, encryptedSpills: Boolean)
     Unsupported.when(!BellowsExec.isNative(child), InputInSpark)
     child
   }
-
-  private def cannotRaise(expressions: Seq[Expression]): Unit =
-    Unsupported.when(expressions.exists(Functions.canRaise), MayRaiseEarly)
 
   private def maySpill(): Unit = Unsupported.when(encryptedSpills, s"it may spill, and ${NativeRule.Encryption} is set")
 }

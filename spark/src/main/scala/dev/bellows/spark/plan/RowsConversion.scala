@@ -11,7 +11,7 @@ private[spark] object RowsConversion {
   def replacement(demand: Demand): PartialFunction[SparkPlan, BellowsExec] = {
     // Over Spark's rows too, since fewer go in than come out.
     case operator @ GenerateExec(generator, required, outer, generated, child) =>
-      Unsupported.when(Generators.canRaise(generator) && !demand.everyRow, MayRaiseEarly)
+      Unsupported.within(generator)(Unsupported.when(Generators.canRaise(generator) && !demand.everyRow, MayRaiseEarly))
       Unsupported.when(!demand.below(operator, child).allowsReadingAll(child), MayRaiseEarly)
       BellowsGenerateExec(generator, required, outer, generated, child)
 

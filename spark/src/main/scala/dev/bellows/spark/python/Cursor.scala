@@ -64,7 +64,7 @@ private object Cursor {
     messages.map(Columns.of(_, types))
   )
 
-  def batchRows(conf: SQLConf): Int = Settings.BatchSize.from(key => Option(conf.getConfString(key, null)))
+  def batchRows(conf: SQLConf): Int = Settings.BatchSize.from(Settings.propertiesOf(conf))
 
   /** The first number of a range to pass a test that all later ones pass too, or else `until`. */
   def firstOf(from: Int, until: Int)(test: Int => Boolean): Int = {

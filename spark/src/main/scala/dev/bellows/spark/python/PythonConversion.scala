@@ -1,7 +1,7 @@
 package dev.bellows.spark.python
 
 import dev.bellows.spark.plan.{BellowsExec, BellowsProjectExec, Conversion, Demand}
-import dev.bellows.spark.translate.{Functions, Unsupported}
+import dev.bellows.spark.translate.Unsupported
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.python._
@@ -47,7 +47,7 @@ private[spark] object PythonConversion {
     val arguments = Arguments.of(udfs)
     // Here Spark seeds them by the task's partition, and a projection by its input's.
     Unsupported.when(!arguments.forall(_.deterministic), "a non-deterministic argument of Python is not native")
-    Unsupported.when(!demand.everyRow && arguments.exists(Functions.canRaise), Conversion.MayRaiseEarly)
+    if (!demand.everyRow) Conversion.cannotRaise(arguments)
     val named = arguments.map {
       case column: Attribute => column
       case computed          => Alias(computed, "argument")()

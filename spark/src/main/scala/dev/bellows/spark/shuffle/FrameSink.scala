@@ -3,9 +3,10 @@ package dev.bellows.spark.shuffle
 import java.nio.ByteBuffer
 
 import scala.collection.mutable
+import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.Message
-import dev.bellows.spark.fragment.{Metrics, Sink}
+import dev.bellows.spark.fragment.{Metrics, Sink, Watcher}
 import org.apache.spark.TaskContext
 import org.apache.spark.bellows.ShuffleFiles
 import org.apache.spark.sql.catalyst.InternalRow
@@ -40,6 +41,20 @@ final case class FrameSink(types: Seq[DataType], placement: Placement, metrics: 
     val sorted =
       if (placement.partitions == 1) frames else ShuffleFiles.sortByPartition(frames, placement.partitions, task)
     sorted.map { case (partition, frame) => (partition, ByteBuffer.wrap(frame)) }
+  }
+
+  override def watcher(): Watcher[(Int, ByteBuffer)] = new Watcher[(Int, ByteBuffer)] {
+    private val (reader, partitionOf) = (new FrameReader(types), placement.inSpark())
+    private var misplaced = 0L
+
+    override def rowsOf(output: (Int, ByteBuffer)): Iterator[InternalRow] =
+      reader
+        .read(output._2)
+        .flatMap(_.rowIterator.asScala)
+        .tapEach(row => if (partitionOf(row) != output._1) misplaced += 1)
+
+    override def fault: Option[String] =
+      Option.when(misplaced > 0)(s"$misplaced rows go to another partition than in Spark")
   }
 
   private def buffer(

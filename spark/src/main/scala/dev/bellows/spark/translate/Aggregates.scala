@@ -13,7 +13,8 @@ final class Aggregates(
     input: Seq[Attribute],
     translator: Translator
 ) {
-  private val functions = aggregates.map(e => Aggregates.lookup(e.aggregateFunction, keyed = keys.nonEmpty))
+  private val functions =
+    aggregates.map(_.aggregateFunction).map(f => Unsupported.within(f)(Aggregates.lookup(f, keyed = keys.nonEmpty)))
 
   /** Collated keys are compared by their collation keys, and a group is named by the first value that came. */
   private val names = keys.map { key =>
@@ -89,8 +90,6 @@ private[translate] object Aggregates {
   def notNative(what: String): Unsupported = Unsupported(s"the aggregate function $what is not native")
 
   /** The engine computes every argument for every row. */
-  def maySkip(function: AggregateFunction, args: Seq[Expression]): Unit = Unsupported.when(
-    args.exists(Functions.canRaise),
-    s"${function.prettyName} may skip an argument that can raise an error"
-  )
+  def maySkip(function: AggregateFunction, args: Seq[Expression]): Unit =
+    Unsupported.whenAnyCanRaise(args, s"${function.prettyName} may skip an argument that can raise an error")
 }

@@ -64,7 +64,7 @@ object Generators {
     case ReplicateRows(count +: values) if values.forall(_.isInstanceOf[Attribute]) =>
       Shape(count, values)((carried, _, _) => carried)
 
-    case _ => throw Unsupported(s"the generator ${generator.prettyName} is not native")
+    case _ => throw Unsupported(s"the generator ${generator.prettyName} is not native", Some(generator))
   }
 
   private def exploding(values: Expression): Shape = values match {

@@ -55,7 +55,10 @@ final class Translator(subqueriesDone: Boolean) {
     calls.size
   }
 
-  private def translate(e: Expression, input: AttributeSeq, firstColumn: Int): Expr = e match {
+  private def translate(e: Expression, input: AttributeSeq, firstColumn: Int): Expr =
+    Unsupported.within(e)(translateTop(e, input, firstColumn))
+
+  private def translateTop(e: Expression, input: AttributeSeq, firstColumn: Int): Expr = e match {
     case Translator.Transparent(inner) => translate(inner, input, firstColumn)
     case l: Literal                    => typed(l).setLiteral(Values.encode(l.value, l.dataType)).build()
     case a: Attribute =>

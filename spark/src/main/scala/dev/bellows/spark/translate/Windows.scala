@@ -24,8 +24,8 @@ final class Windows(order: Seq[SortOrder], input: Seq[Attribute], translator: Tr
 
   def translate(window: WindowExpression): NativeWindowCall = {
     val frame = window.windowSpec.frameSpecification.asInstanceOf[SpecifiedWindowFrame]
-    Unsupported.when(
-      Functions.canRaise(window.windowFunction),
+    Unsupported.whenAnyCanRaise(
+      Seq(window.windowFunction),
       "a window function's argument can raise an error, and Spark may not evaluate it for every row"
     )
     def single(call: WindowCall.Builder) = {

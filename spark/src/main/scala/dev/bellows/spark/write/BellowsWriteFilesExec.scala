@@ -6,9 +6,10 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Message, Node, Write}
 import dev.bellows.spark.arrow.BatchReader
-import dev.bellows.spark.fragment.{FragmentBuilder, FragmentRDD, Metrics, Sink}
+import dev.bellows.spark.fragment.{FragmentBuilder, FragmentRDD, Metrics, Sink, Watcher}
 import dev.bellows.spark.plan.BellowsExec
 import dev.bellows.spark.translate.Unsupported
+import dev.bellows.spark.verify.Verification
 import org.apache.spark.{SparkException, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -46,8 +47,8 @@ final case class BellowsWriteFilesExec(
   override protected def doExecuteWrite(write: WriteFilesSpec): RDD[WriterCommitMessage] = session.withActive {
     val builder = new FragmentBuilder(subqueriesDone = true)
     Unsupported.attempt(WriteSpecs.of(write.description, builder.translator, conf)) match {
-      case Left(reason) =>
-        logInfo(s"WriteFiles stays in Spark: $reason")
+      case Left(cause) =>
+        logInfo(s"WriteFiles stays in Spark: ${cause.reason}")
         over(if (BellowsExec.isNative(child)) ColumnarToRowExec(child) else child).executeWrite(write)
       case Right(spec) =>
         val input = BellowsExec.input(child, builder)
@@ -56,7 +57,11 @@ final case class BellowsWriteFilesExec(
         val plan = builder.node(shown).setWrite(Write.newBuilder.setInput(input).setSpec(spec)).build()
         val sink = WriteSink(EncodedFiles.pieceTypes(write.description))
         val rows = BellowsExec.inputInSpark(child).execute()
-        commit(new FragmentRDD(builder.build(plan, conf), sink, rows, longMetric(Metrics.TasksInSpark)), write)
+        val verification = Verification.of(this, child, emitsRows = false)
+        commit(
+          new FragmentRDD(builder.build(plan, conf), sink, rows, longMetric(Metrics.TasksInSpark), verification),
+          write
+        )
     }
   }
 
@@ -98,6 +103,8 @@ private final case class WriteSink(pieceTypes: Seq[DataType]) extends Sink[Write
 
   override def fromSpark(rows: Iterator[InternalRow], task: TaskContext, batchRows: Int): Iterator[WriteSink.Output] =
     Iterator.single(Left(rows))
+
+  override def watcher(): Watcher[WriteSink.Output] = _ => Iterator.empty
 }
 
 private object WriteSink {

@@ -1,9 +1,12 @@
 package org.apache.spark.bellows
 
 import scala.reflect.ClassTag
+import scala.util.matching.Regex
 
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.rdd.{RDD, SQLPartitioningAwareUnionRDD}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.util.Utils
 
 /** The few members of Spark that only its own package may use. */
 object Internals {
@@ -19,6 +22,20 @@ object Internals {
   /** Partition i of the result is partition i of every RDD that has partitions. */
   def unitePartitions[T: ClassTag](spark: SparkContext, rdds: Seq[RDD[T]], partitions: Int): RDD[T] =
     new SQLPartitioningAwareUnionRDD(spark, rdds.filter(_.getNumPartitions > 0), partitions)
+
+  def redact(pattern: Option[Regex], text: String): String = Utils.redact(pattern, text)
+
+  /** Leaves a task's SQL metrics and its count of input rows as they were. */
+  def withoutMetrics[T](task: TaskContext)(work: => T): T = {
+    val input = task.taskMetrics().inputMetrics
+    val records = input.recordsRead
+    val before = task.taskMetrics().withExternalAccums(_.collect { case metric: SQLMetric => (metric, metric.copy()) })
+    try work
+    finally {
+      input.incRecordsRead(records - input.recordsRead)
+      for ((metric, kept) <- before) if (kept.isZero) metric.reset() else metric.set(kept.value)
+    }
+  }
 
   def stopIfKilled(task: TaskContext): Unit = task.killTaskIfInterrupted()
 

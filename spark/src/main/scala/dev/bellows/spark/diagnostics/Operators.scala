@@ -1,0 +1,118 @@
+package dev.bellows.spark.diagnostics
+
+import scala.collection.mutable
+
+import dev.bellows.spark.plan.{Conversion, Reason}
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, LogicalQueryStage, QueryStageExec}
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec
+import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
+import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+
+/** Says what each operator of a plan is. */
+object Operators {
+  private val Wrappers =
+    Set("AdaptiveSparkPlan", "AQEShuffleRead", "ReusedExchange", "InputAdapter", "EmptyRelation") ++
+      Set(
+        "Subquery",
+        "SubqueryBroadcast",
+        "SubqueryAdaptiveBroadcast",
+        "ReusedSubquery",
+        "ColumnarToRow",
+        "RowToColumnar"
+      )
+
+  def isWrapper(name: String): Boolean =
+    Wrappers(name) || name.endsWith("QueryStage") || name.startsWith("WholeStageCodegen")
+
+  /** Every operator that Spark's SQL tab shows of a plan, each once. */
+  def in(root: SparkPlan, planOf: AdaptiveSparkPlanExec => SparkPlan = _.executedPlan): Seq[SparkPlan] = {
+    val seen = java.util.Collections.newSetFromMap(new java.util.IdentityHashMap[SparkPlan, java.lang.Boolean])
+    def from(operator: SparkPlan): Seq[SparkPlan] =
+      if (seen.add(operator)) operator +: below(operator, planOf).flatMap(from) else Nil
+    from(root)
+  }
+
+  private def below(operator: SparkPlan, planOf: AdaptiveSparkPlanExec => SparkPlan): Seq[SparkPlan] = operator match {
+    case ReusedExchangeExec(_, exchange) => Seq(exchange)
+    case ReusedSubqueryExec(subquery)    => Seq(subquery)
+    case adaptive: AdaptiveSparkPlanExec => Seq(planOf(adaptive))
+    case stage: QueryStageExec           => Seq(stage.plan)
+    case cached: InMemoryTableScanExec   => Seq(cached.relation.cachedPlan)
+    case EmptyRelationExec(logical)      => logical.collect { case stage: LogicalQueryStage => stage.physicalPlan }
+    case _                               => operator.children ++ operator.subqueries
+  }
+
+  /** The reason and the expression. A command, or rows that the JVM already has, are no work for an engine. */
+  def fallback(operator: SparkPlan): Option[(String, Option[String])] = operator match {
+    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: CommandResultExec                   => None
+    case _: LeafExecNode with V2CommandExec                                                          => None
+    case _: LocalTableScanExec | _: InMemoryTableScanExec | _: OneRowRelationExec                    => None
+    case _ if isWrapper(operator.nodeName) || Reason.of(operator).contains(Conversion.OnlyConstants) => None
+    case _ => Reason.of(operator).map((_, Reason.expressionOf(operator)))
+  }
+
+  /**
+   * Starts from the description that Spark posts, which is of one moment, while the plan itself moves on.
+   *
+   * @param fallbacks
+   *   by the operators' lines in that description
+   */
+  def of(
+      root: SparkPlanInfo,
+      fallbacks: collection.Map[String, (String, Option[String])],
+      privacy: Privacy
+  ): Seq[Operator] = {
+    val places = mutable.LinkedHashMap.empty[(String, String, Seq[Int], Seq[Long]), Int]
+    def place(info: SparkPlanInfo): Int = {
+      val children = if (info.nodeName == "EmptyRelation") stagesIn(info) else info.children
+      // Its only argument says whether it is final, which is no change of plan.
+      val line = if (info.nodeName == "AdaptiveSparkPlan") info.nodeName else info.simpleString
+      places.getOrElseUpdate(
+        (info.nodeName, line, children.map(place), info.metrics.map(_.accumulatorId).sorted),
+        places.size
+      )
+    }
+    place(root)
+
+    // Lines near the root come first in the plan's text, and so have the first claim on its length.
+    var room = Privacy.LongestPlan
+    places.keys.toVector.reverse.map { case (fullName, line, children, metrics) =>
+      val name = Privacy.cut(privacy.redact(fullName.trim), LongestName)
+      val description = Privacy.cut(privacy.redact(line), room.max(name.length + 1))
+      room -= description.length
+      val cause = fallbacks.get(line)
+      val status =
+        if (isWrapper(fullName)) Status.Wrapper
+        else if (fullName.startsWith("Bellows")) Status.Native
+        else if (cause.isDefined) Status.Fallback
+        else Status.OtherSpark
+      val (reason, expression) = (cause.map(_._1).map(privacy.reason), cause.flatMap(_._2).map(privacy.reason))
+      Operator(name, description, status, reason, expression, children, metrics)
+    }.reverse
+  }
+
+  private val LongestName = 200
+
+  /** Below an empty relation is a logical plan, and in that the stages that found it empty. */
+  private def stagesIn(info: SparkPlanInfo): Seq[SparkPlanInfo] = info.children.flatMap { child =>
+    if (child.nodeName.endsWith("QueryStage") && child.nodeName != "LogicalQueryStage") Seq(child) else stagesIn(child)
+  }
+
+  /** The plan as a tree. A shared operator's inputs are given once. */
+  def text(operators: Seq[Operator]): String = {
+    val (out, shown) = (new StringBuilder, mutable.Set.empty[Int])
+    def add(place: Int, lead: String, indent: String): Unit = if (out.length <= Privacy.LongestPlan) {
+      val operator = operators(place)
+      out ++= lead ++= operator.description += '\n'
+      for ((child, i) <- operator.children.zipWithIndex if !shown(place)) {
+        val last = i == operator.children.size - 1
+        add(child, indent + (if (last) "+- " else ":- "), indent + (if (last) "   " else ":  "))
+      }
+      shown += place
+    }
+    add(operators.size - 1, "", "")
+    Privacy.cut(out.result(), Privacy.LongestPlan)
+  }
+}

@@ -1,0 +1,124 @@
+package dev.bellows.spark.verify
+
+import scala.util.{DynamicVariable, Failure, Success, Try}
+import scala.util.hashing.byteswap64
+
+import dev.bellows.spark.Driver
+import dev.bellows.spark.diagnostics.{Converted, Mismatch, Verdict, Verified}
+import dev.bellows.spark.fragment.Watcher
+import org.apache.spark.{Partition, SparkException, SparkThrowable, TaskContext}
+import org.apache.spark.bellows.Internals
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{InterpretedOrdering, UnsafeProjection}
+
+/** A mismatch on its way to the driver. */
+final case class Finding(execution: Long, mismatch: Mismatch, failsJob: Boolean)
+
+/** One task's verification of one fragment. `partitions` has the task's partition of each check's RDD, by its id. */
+final class Verifier private (plan: Verification, partitions: Map[Int, Partition], task: TaskContext) {
+  private var compared = false
+  private var reasons = plan.skipped
+  private var reported = false
+
+  /** Second runs come first, so that they happen even if the task leaves the fragment early. */
+  def watch[T](output: Iterator[T], watcher: Watcher[T]): Iterator[T] = {
+    task.addTaskCompletionListener[Unit](_ =>
+      if (!task.isFailed()) conclude(Some("the task did not read all of its output"))
+    )
+    val (watched, repeated) = plan.checks.partition(_.engine.isEmpty)
+    repeated.foreach(check => aside(repeat(check)).foreach(raise))
+    val readings = watched.map(check => (check, new Reading(check)))
+    output.tapEach(watcher.rowsOf(_).foreach(row => readings.foreach(_._2.add(row)))) ++ {
+      for (fault <- watcher.fault) raise((plan.top, Difference(None, fault)))
+      for ((check, reading) <- readings) aside(compare(check, reading)).foreach(raise)
+      conclude(None)
+      Iterator.empty
+    }
+  }
+
+  private def repeat(check: Check): Option[(String, Difference)] = {
+    val reading = new Reading(check)
+    Try(check.engine.foreach(rowsOf(_).foreach(reading.add))) match {
+      case Success(_) => compare(check, reading)
+      // Either the task meets the same error, or a limit spares it.
+      case Failure(error) => giveUp("the engine", error)
+    }
+  }
+
+  /** Blames the lowest operator that differs. */
+  private def compare(check: Check, engine: Reading): Option[(String, Difference)] = {
+    val spark = new Digest(check.columns)
+    val difference = Try(rowsOf(check.spark).foreach(spark.add)) match {
+      case Success(_) =>
+        compared = true
+        engine.digest.differenceFrom(spark).orElse(engine.disorder)
+      case Failure(error: SparkThrowable) if Option(error.getSqlState).exists(_.startsWith(Verifier.DataErrors)) =>
+        Some(Difference(None, s"Spark raises ${error.getCondition}, and Bellows nothing"))
+      case Failure(error) => giveUp("Spark", error)
+    }
+    val lower = if (difference.isEmpty && check.isWhole) None else check.below.iterator.flatMap(repeat).nextOption()
+    lower.orElse(difference.map((check.operator, _)))
+  }
+
+  private def giveUp(side: String, error: Throwable): None.type = {
+    if (task.isInterrupted() || Internals.fetchFailure(task).isDefined) throw error
+    reasons :+= s"a second run in $side failed with ${error.getClass.getSimpleName}"
+    None
+  }
+
+  private def rowsOf(rdd: RDD[InternalRow]): Iterator[InternalRow] = rdd.iterator(partitions(rdd.id), task)
+
+  private def aside[T](work: => T): T = Verifier.busy.withValue(true)(Internals.withoutMetrics(task)(work))
+
+  private def raise(found: (String, Difference)): Unit = {
+    val (operator, Difference(column, text)) = found
+    val mismatch = Mismatch(task.stageId(), task.partitionId(), operator, column, text)
+    compared = true
+    if (plan.failOnMismatch) conclude(None)
+    Driver.tell(Finding(Converted.executionOf(task.getLocalProperty), mismatch, plan.failOnMismatch))
+    if (plan.failOnMismatch) throw new SparkException(mismatch.sentence)
+  }
+
+  private def conclude(cutShort: Option[String]): Unit = if (!reported) {
+    reported = true
+    val all = reasons ++ cutShort.filter(_ => plan.checks.exists(_.engine.isEmpty))
+    Driver.tell(Verdict(task.stageId(), if (compared) Verified(1, 0, all) else Verified(0, 1, all)))
+  }
+
+  /** The engine's side of a check. */
+  private final class Reading(check: Check) {
+    val digest = new Digest(check.columns)
+    var disorder: Option[Difference] = None
+
+    private val ordering = new InterpretedOrdering(check.order)
+    private lazy val toUnsafe = UnsafeProjection.create(check.columns.map(_.dataType).toArray)
+    private var previous: Option[InternalRow] = None
+
+    def add(row: InternalRow): Unit = {
+      digest.add(row)
+      if (check.order.nonEmpty) {
+        val kept = toUnsafe(row).copy()
+        if (previous.exists(ordering.gt(_, kept))) disorder = Some(Difference(None, "the rows are out of order"))
+        previous = Some(kept)
+      }
+    }
+  }
+}
+
+object Verifier {
+
+  /** The class of SQL states for overflows, bad casts and the like. */
+  private val DataErrors = "22"
+  private val GoldenRatio = 0.6180339887498949
+
+  /** A check runs other fragments, which have had their own. */
+  private val busy = new DynamicVariable(false)
+
+  /** The chosen tasks are spread evenly over a stage, and a retry is chosen if its first attempt was. */
+  def of(plan: Verification, partitions: Map[Int, Partition], task: TaskContext): Option[Verifier] = {
+    val start = (byteswap64(task.stageId() + 1L) >>> 11).toDouble / (1L << 53).toDouble
+    val chosen = (start + task.partitionId() * GoldenRatio) % 1 < plan.fraction
+    Option.when(chosen && !busy.value)(new Verifier(plan, partitions, task))
+  }
+}
