@@ -1,6 +1,6 @@
 LINTS += lint-python
 
-.PHONY: need-demo demo bench bench-suites bench-etl bench-scans bench-qualify bench-packing bench-cluster bench-submit
+.PHONY: need-demo demo bench bench-suites bench-etl bench-scans bench-diagnostics bench-qualify bench-packing bench-cluster bench-submit
 
 SCALE ?= 10
 OPENB ?= ../shared/data/openb
@@ -18,7 +18,7 @@ demo: need-demo cli executor jar nvrtc
 	data="$$(bench/tpc-data tpch 1 lineitem)"; spark="$$(tools/fetch spark)"; \
 	SPARK_HOME="$$spark/pyspark" dist/bin/bellows run examples/tpch/tpch.yaml --conf spark.log.level=WARN -- "$$data" q1 q6 --compare
 
-bench: bench-suites bench-etl bench-scans bench-qualify bench-kernels bench-packing bench-cluster bench-submit
+bench: bench-suites bench-etl bench-scans bench-diagnostics bench-qualify bench-kernels bench-packing bench-cluster bench-submit
 
 bench-packing: need-go
 	go run ./bench/packing -traces '$(OPENB)'
@@ -44,6 +44,9 @@ bench-scans: need-demo executor jar
 
 bench-qualify: need-demo cli executor jar
 	@$(BENCH_PYTHON) bench/qualify.py $(QUALIFY_FLAGS)
+
+bench-diagnostics: need-demo executor jar
+	@$(BENCH_PYTHON) bench/diagnostics.py $(DIAGNOSTICS_FLAGS)
 
 lint-python:
 	linters="$$(tools/fetch python-linters)"; spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; pandas="$$(tools/fetch pandas)"; \
