@@ -49,6 +49,19 @@ class BroadcastSuite extends SparkSuite {
       assert(outcome.operators.exists(_.isInstanceOf[BroadcastNestedLoopJoinExec]))
     }
 
+    testWith("a task that opens two fragments over one table may read the later one first") {
+      withSettings(Settings.Enabled.key -> "true") {
+        val joined = facts.join(broadcast(names), "k")
+        val rows = joined.queryExecution.toRdd
+        val counts = rows.zipPartitions(rows) { (first, second) =>
+          Thread.sleep(200)
+          Iterator(second.size, first.size)
+        }
+        assert(counts.sum() == 2 * stock(facts.join(names, "k")).rows.size)
+        assert(joined.queryExecution.executedPlan.toString.contains("BellowsBroadcastHashJoin"))
+      }
+    }
+
     testWith("the size limit is Spark's") {
       withSettings("spark.sql.maxBroadcastTableSize" -> "100") {
         def query = facts.join(broadcast(names), "k")

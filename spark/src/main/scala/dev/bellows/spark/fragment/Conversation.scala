@@ -34,10 +34,15 @@ private final class Conversation(
 
   // This is what cancels the engine's work when the task is killed, fails or has read enough.
   task.addTaskCompletionListener[Unit](_ => end())
-  connection.send(Message.newBuilder.setStart(start))
+
+  // A started fragment may claim a shared hash table, for which others then wait. So it starts only once it is served.
+  private lazy val started: Unit = connection.send(Message.newBuilder.setStart(start))
 
   override def hasNext: Boolean = {
-    if (ready.isEmpty && !ended) ready = awaitOutput()
+    if (ready.isEmpty && !ended) {
+      started
+      ready = awaitOutput()
+    }
     ready.isDefined
   }
 
