@@ -12,6 +12,8 @@ type Application struct {
 	RanOnBellows bool `json:"ranOnBellows"`
 	Finished     bool `json:"finished"`
 	Truncated    bool `json:"truncated"`
+	// Partial is whether any of the log is missing or unreadable. Notes say what.
+	Partial bool `json:"partial"`
 
 	Tasks         int64   `json:"tasks"`
 	SQLExecutions int     `json:"sqlExecutions"`

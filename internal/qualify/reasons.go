@@ -19,7 +19,8 @@ const noAdvice = "Nothing to change: it runs in Spark as it does today."
 var (
 	outsideSQL   = reason{text: "only Spark SQL runs in the engine", advice: "Write RDD code with DataFrames or SQL."}
 	outsidePlan  = reason{text: "no operator of a plan counted these tasks, as when Spark lists files or infers a schema", advice: "Give a schema when reading files."}
-	notLogged    = reason{text: "the log lacks the start of their stage or query, or they ended after it", advice: "Use a complete log, if there is one."}
+	notLogged    = reason{text: "the log lacks the start of their stage or query", advice: "Use a complete log, if there is one."}
+	endedLate    = reason{text: "they ended after their stage, as killed and speculative tasks do, and their work was not used", advice: "Nothing, unless a failure or a cancellation caused it."}
 	inputInSpark = reason{text: "its input comes from Spark", advice: "It follows once the operator below it is native."}
 	feedsSpark   = reason{text: "its consumer is in Spark", advice: "It follows once the operator above it is native."}
 	streaming    = reason{text: "it is part of a streaming query", advice: noAdvice}

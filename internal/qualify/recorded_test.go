@@ -160,3 +160,25 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestATaskThatOutlivesItsStageIsNoGapInTheLog(t *testing.T) {
+	log := oneStage(scanAndSum("Parquet"), nil, 10, 1000)
+	for line := range strings.Lines(log) {
+		if strings.Contains(line, "SparkListenerTaskEnd") {
+			log += "\n" + `{"Event":"SparkListenerStageCompleted","Stage Info":{}}` + "\n" + line
+		}
+	}
+	if a := qualified(t, log); len(a.Fallbacks) != 1 || a.Fallbacks[0].Operator != "Late tasks" || a.Fallbacks[0].TaskSeconds != 1 {
+		t.Errorf("got %+v", a.Fallbacks)
+	}
+}
+
+func TestALogWithAnUnreadableLineOrNoHeadIsPartial(t *testing.T) {
+	const head = `{"Event":"SparkListenerLogStart","Spark Version":"4.1.2"}` + "\n"
+	const end = `{"Event":"SparkListenerApplicationEnd"}` + "\n"
+	for log, want := range map[string]bool{head + end: false, head + "{{{\n" + end: true, end: true} {
+		if got := qualified(t, log).Partial; got != want {
+			t.Errorf("%q gave %v", log, got)
+		}
+	}
+}

@@ -12,6 +12,8 @@ import (
 // mostOpenNodes bounds the plans that are held, for a log that has lost the ends of its executions.
 const mostOpenNodes = 100_000
 
+const mostCompleted = 1000
+
 // Read reports on a log. It has one application, unless several logs were joined into a file.
 func Read(log *eventlog.Log, progress eventlog.Progress) ([]Application, error) {
 	var applications []Application
@@ -34,6 +36,8 @@ type replay struct {
 	stages     map[eventlog.StageKey]*stage
 	executions map[int64]*execution
 	openNodes  int
+	// completed has the latest stages, whose killed tasks may still end.
+	completed []eventlog.StageKey
 }
 
 type execution struct {
@@ -157,9 +161,12 @@ func (r *replay) endTask(event *eventlog.Event) {
 	seconds := float64(max(event.TaskMetrics.RunMillis, 0)) / 1000
 	r.Tasks++
 	r.TaskSeconds += seconds
-	if s := r.stages[eventlog.StageKey{ID: event.StageID, Attempt: event.StageAttempt}]; s != nil {
-		s.addTask(event, seconds)
-	} else {
+	switch key := (eventlog.StageKey{ID: event.StageID, Attempt: event.StageAttempt}); {
+	case r.stages[key] != nil:
+		r.stages[key].addTask(event, seconds)
+	case slices.Contains(r.completed, key):
+		r.addFallback("Late tasks", endedLate, seconds)
+	default:
 		r.addFallback("Unknown tasks", notLogged, seconds)
 	}
 }
@@ -170,6 +177,7 @@ func (r *replay) completeStage(key eventlog.StageKey) {
 		return
 	}
 	delete(r.stages, key)
+	r.completed = append(r.completed[max(0, len(r.completed)-mostCompleted):], key)
 	e := s.execution
 	if e == nil {
 		r.addFallback("Tasks outside SQL", outsideSQL, s.seconds)

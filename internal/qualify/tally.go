@@ -95,7 +95,7 @@ func (t *tally) report(gaps eventlog.Gaps) Application {
 	slices.SortFunc(a.Callbacks, func(a, b Callback) int {
 		return cmp.Or(cmp.Compare(b.OperatorSeconds, a.OperatorSeconds), cmp.Compare(a.Function, b.Function))
 	})
-	a.Settings, a.Truncated, a.Notes = t.suggest(&a), gaps.Truncated, t.notes(gaps)
+	a.Settings, a.Truncated, a.Partial, a.Notes = t.suggest(&a), gaps.Truncated, len(gaps.Notes) > 0 || t.SparkVersion == "", t.notes(gaps)
 	a.TaskSeconds, a.NativeSeconds = rounded(a.TaskSeconds), rounded(a.NativeSeconds)
 	return a
 }

@@ -46,9 +46,12 @@ func title(a qualify.Application) string { return view.Line(cmp.Or(a.Name, a.Log
 
 func state(a qualify.Application) string {
 	state := "complete"
-	if a.Truncated {
+	switch {
+	case a.Truncated:
 		state = "truncated"
-	} else if !a.Finished {
+	case a.Partial:
+		state = "partial"
+	case !a.Finished:
 		state = "unfinished"
 	}
 	if a.RanOnBellows {
