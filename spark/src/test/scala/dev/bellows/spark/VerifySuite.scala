@@ -52,6 +52,16 @@ class VerifySuite extends SparkSuite("local[2,4]") {
         "later"
       ),
       ("SELECT count(*) FROM t WHERE id + k * 0 + 2 = 424242", "BellowsFilter", "null"),
+      (
+        "SELECT int(id) FROM (SELECT * FROM range(424238, 424244, 1, 1) ORDER BY id + 2 DESC, id)",
+        "BellowsSort",
+        "null"
+      ),
+      (
+        "SELECT sum(double(id + 2 - 424242)) FROM t GROUP BY id",
+        "BellowsHashAggregate",
+        "sum(cast(((id# + 2) - 424242) as double))"
+      ),
       ("SELECT sum(id) FROM t", "BellowsHashAggregate", "sum(id#)"),
       ("SELECT /*+ REPARTITION(3, k) */ k, id + 2 AS later FROM t", "BellowsProject", "later"),
       ("SELECT later, rand() FROM (SELECT id + 2 AS later FROM t SORT BY later)", "BellowsProject", "later")
@@ -61,6 +71,14 @@ class VerifySuite extends SparkSuite("local[2,4]") {
     val (outcome, report) = withWrongEngine(verified(spark.sql(sql)))
     assertEngineRan(outcome)
     assert(blamed(report).map(found => (found._1, found._2.replaceAll("#\\d+L?", "#"))) == Seq((operator, column)))
+  }
+
+  test("the first rows of a long input are compared, and no more are read") {
+    withSettings("spark.sql.ansi.enabled" -> "false") {
+      def first = spark.sql("SELECT id + 2 AS later FROM range(424238, 999999999999, 1, 1) LIMIT 5")
+      assert(blamed(verified(first)._2).isEmpty)
+      assert(blamed(withWrongEngine(verified(first))._2) == Seq(("BellowsCollectLimit", "later")))
+    }
   }
 
   test("the tab shows a mismatch, and none of the values") {
@@ -88,9 +106,9 @@ class VerifySuite extends SparkSuite("local[2,4]") {
   }
 
   test("a fraction of the tasks is verified") {
-    for ((fraction, expected) <- Seq("0" -> (0 to 0), "0.25" -> (9 to 11), "1" -> (40 to 40)))
+    for ((fraction, expected) <- Seq("0" -> 0, "0.25" -> 10, "1" -> 40))
       withSettings(Settings.Verify.key -> fraction) {
-        assert(expected.contains(verified(spark.range(0, 400, 1, 40).selectExpr("id * 2"))._2.get("compared").asInt))
+        assert(verified(spark.range(0, 400, 1, 40).selectExpr("id * 2"))._2.get("compared").asInt == expected)
       }
     val refusal = withSettings(Settings.Verify.key -> "5%")(Outcome.of(spark.range(3).selectExpr("id * 2")))
     assert(refusal.message.exists(_.contains("use a fraction of tasks from 0 to 1")))
@@ -115,6 +133,12 @@ class VerifySuite extends SparkSuite("local[2,4]") {
     )
   }
 
+  test("what runs outside an SQL execution counts for the application") {
+    def compared = site.overview.at("/verification/compared").asInt
+    val before = compared
+    assert(spark.table("t").selectExpr("id * 2").rdd.count() == 40000 && compared == before + 2)
+  }
+
   test("verifying changes no operator's counts") {
     def rows(fraction: String) = withSettings(Settings.Verify.key -> fraction) {
       val (outcome, _) = verified(spark.sql("SELECT k, count(*) FROM t WHERE n > 2 GROUP BY k"))
@@ -129,6 +153,10 @@ class VerifySuite extends SparkSuite("local[2,4]") {
   for (
     (sql, isWhole) <- Seq(
       "SELECT k, sum(d), avg(d), stddev(d), sum(d - 7400), collect_set(n), collect_list(s), count(DISTINCT s) FROM t GROUP BY k" -> true,
+      "SELECT /*+ SHUFFLE_HASH(b) */ sum(a.d * 1234.567 - b.d * 1234.567) FROM t a JOIN t b USING (k) WHERE a.id < 403000 AND b.id < 403000" -> true,
+      "SELECT /*+ BROADCAST(b) */ count(*) FROM range(0, 1000, 1, 16) a JOIN range(10) b USING (id)" -> true,
+      "SELECT hash(a.id) FROM range(0, 999999999999, 1, 1) a JOIN range(10) b ON a.id % 10 = b.id LIMIT 3" -> false,
+      "SELECT aes_encrypt(s, '0123456789abcdef'), id * 2 FROM t" -> false,
       "SELECT DISTINCT k, s FROM t WHERE id > 410000 ORDER BY s DESC, k" -> true,
       "SELECT a.id, b.s, array(a.n, b.n), map(a.k, struct(b.d)) FROM t a LEFT JOIN t b ON a.id = b.id + 5 AND a.n = b.n" -> true,
       "SELECT /*+ MERGE(a) */ count(b.s) FROM t a FULL JOIN t b ON a.id = b.k" -> true,

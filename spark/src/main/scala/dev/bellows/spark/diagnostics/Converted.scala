@@ -40,7 +40,7 @@ object Converted {
       Map(Settings.Gpu.key -> "auto") ++ Ours.map(setting => setting.key -> setting.from(properties).toString) ++
         WhenSet.flatMap(key => properties(key).map(key -> _)) ++ Sparks.map(key => key -> conf.getConfString(key))
     val execution = executionOf(spark.getLocalProperty)
-    val converted = Converted(execution, System.currentTimeMillis(), settings, Privacy(conf.stringRedactionPattern))
+    val converted = Converted(execution, System.currentTimeMillis(), settings, Privacy.of(conf))
     plan.setTagValue(Tag, converted)
     for (query <- Option(SQLExecution.getQueryExecution(execution))) Listening.post(spark, Noted(converted, query))
   }

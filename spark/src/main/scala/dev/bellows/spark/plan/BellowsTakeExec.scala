@@ -83,7 +83,7 @@ private[spark] final case class FirstRowsExec(
   override def nodeName: String = if (sortOrder.isEmpty) "BellowsCollectLimit" else "BellowsTakeOrderedAndProject"
   override protected def stringArgs: Iterator[Any] = Iterator(limit, sortOrder)
 
-  private def sorted = SortOrder.orderingSatisfies(child.outputOrdering, sortOrder)
+  def sorted: Boolean = SortOrder.orderingSatisfies(child.outputOrdering, sortOrder)
 
   override def output: Seq[Attribute] = child.output
   override def outputOrdering: Seq[SortOrder] = sortOrder

@@ -48,9 +48,12 @@ private final class Digest(columns: IndexedSeq[Column]) {
     rows += 1
   }
 
-  def differenceFrom(spark: Digest): Option[Difference] = {
+  /** `terms` is the sum of the magnitudes that went into the sums of doubles, which may all but cancel. */
+  def differenceFrom(spark: Digest, terms: => Double): Option[Difference] = {
+    lazy val noise = (Noise + terms * Cancellation) * Scale
     def apart(c: Int) = (0 until Buckets).exists { bucket =>
-      (sums(c)(bucket) - spark.sums(c)(bucket)).abs > Tolerance * spark.magnitudes(c)(bucket) + Noise * Scale
+      val excess = (sums(c)(bucket) - spark.sums(c)(bucket)).abs - Tolerance * spark.magnitudes(c)(bucket)
+      excess > 0 && excess > noise
     }
     def blame(i: Int) = Difference(Some(columns(i).name), "the values differ")
     Option
@@ -66,10 +69,9 @@ private final class Digest(columns: IndexedSeq[Column]) {
 
 private object Digest {
   private val Buckets = 256
-  private val Tolerance = 1e-6
-
-  /** What may be left of a sum that should cancel. */
+  private val Tolerance = 1e-9
   private val Noise = 1e-9
+  private val Cancellation = 1e-12
 
   /** Keeps sums of the largest doubles finite. */
   private val Scale = Math.scalb(1.0, -48)

@@ -100,8 +100,10 @@ private object Repeatable {
     case generate: BellowsGenerateExec                => (Seq(generate.generator), input)
     case generate: GenerateExec                       => (Seq(generate.generator), input)
     case union @ (_: BellowsUnionExec | _: UnionExec) => (union.children.flatMap(_.output), input)
-    case limit: BellowsLimitExec                      => (Nil, input.picking(limit.output, Nil))
-    case first: FirstRowsExec => (Nil, input.picking(first.output, first.sortOrder.map(_.child)))
+    case limit @ (_: BellowsLimitExec | _: FirstRowsExec) if isInOrder(limit.children.head) && takesFirst(limit) =>
+      (Nil, input)
+    case limit: BellowsLimitExec => (Nil, input.picking(limit.output, Nil))
+    case first: FirstRowsExec    => (Nil, input.picking(first.output, first.sortOrder.map(_.child)))
     case groups: BellowsWindowGroupLimitExec =>
       val keys = groups.partitionSpec ++ groups.orderSpec.map(_.child)
       (keys, if (groups.rankLikeFunction.isInstanceOf[RowNumber]) input.picking(groups.output, keys) else input)
@@ -110,6 +112,18 @@ private object Repeatable {
       (window.partitionSpec ++ window.orderSpec, input.adding(results))
     case aggregate: BaseAggregateExec if !aggregate.isStreaming =>
       (aggregate.groupingExpressions, ofAggregate(aggregate, input))
+  }
+
+  private def takesFirst(limit: SparkPlan): Boolean = limit match {
+    case first: FirstRowsExec => first.sortOrder.isEmpty
+    case _                    => true
+  }
+
+  /** Both sides read a file or a range in the same order. */
+  private def isInOrder(plan: SparkPlan): Boolean = plan match {
+    case _: BellowsScanExec | _: BellowsSequenceExec                           => true
+    case _: BellowsProjectExec | _: BellowsFilterExec | _: BellowsGenerateExec => isInOrder(plan.children.head)
+    case _                                                                     => false
   }
 
   private def ofAggregate(aggregate: BaseAggregateExec, input: Repeatable): Repeatable = {

@@ -6,8 +6,10 @@ import dev.bellows.spark.plan._
 import dev.bellows.spark.translate.Functions
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{BindReferences, SortOrder}
-import org.apache.spark.sql.execution.{FilterExec, LocalLimitExec, RDDScanExec, SparkPlan}
+import org.apache.spark.sql.catalyst.expressions.{Alias, BindReferences, Cast, SortOrder, TryEval}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, Complete, Partial}
+import org.apache.spark.sql.execution.{FilterExec, LocalLimitExec, ProjectExec, RDDScanExec, SparkPlan}
+import org.apache.spark.sql.types.{DoubleType, NumericType}
 
 /**
  * Compares an operator's output, in the engine and in Spark.
@@ -16,6 +18,10 @@ import org.apache.spark.sql.execution.{FilterExec, LocalLimitExec, RDDScanExec, 
  *   a second run, or None for what the fragment itself emits
  * @param order
  *   what the engine's rows must be sorted by
+ * @param terms
+ *   rows of the doubles that this operator sums
+ * @param sorts
+ *   the checks of the sorts whose order this operator hands on
  * @param below
  *   the checks of its inputs, which tell whether a difference starts here
  */
@@ -25,9 +31,13 @@ private final case class Check(
     order: Seq[SortOrder],
     engine: Option[RDD[InternalRow]],
     spark: RDD[InternalRow],
+    terms: Option[RDD[InternalRow]],
+    sorts: Seq[Check],
     below: Seq[Check]
 ) {
-  def rdds: Seq[RDD[_]] = engine.toSeq ++ (spark +: below.flatMap(_.rdds))
+  def rdds: Seq[RDD[_]] = engine.toSeq ++ terms ++ (spark +: below.flatMap(_.rdds))
+
+  def allTerms: Seq[RDD[InternalRow]] = terms.toSeq ++ below.flatMap(_.allTerms)
 
   def isWhole: Boolean = !columns.exists(_.agreement == Agreement.Open)
 }
@@ -35,6 +45,8 @@ private final case class Check(
 /**
  * What the chosen tasks check of one fragment.
  *
+ * @param comesFirst
+ *   whether the checks run before the fragment, since Spark stops reading first rows before it has seen their end
  * @param skipped
  *   what the checks leave out, and why
  */
@@ -43,6 +55,7 @@ final class Verification private (
     private[verify] val failOnMismatch: Boolean,
     private[verify] val top: String,
     private[verify] val checks: Seq[Check],
+    private[verify] val comesFirst: Boolean,
     private[verify] val skipped: Seq[String]
 ) extends Serializable {
   def rdds: Seq[RDD[_]] = checks.flatMap(_.rdds)
@@ -54,13 +67,16 @@ object Verification {
   def of(top: SparkPlan, source: SparkPlan, emitsRows: Boolean = true): Option[Verification] = {
     val properties = Settings.propertiesOf(top.conf)
     Some(Settings.Verify.from(properties)).filter(_ > 0).map { fraction =>
-      val planner = new Planner(Privacy(top.conf.stringRedactionPattern))
-      val checks = if (top eq source) planner.checks(top, watched = true) else planner.ofOutput(top, source, emitsRows)
+      val planner = new Planner(Privacy.of(top.conf))
+      val checks =
+        if (top eq source) planner.checks(top, watched = !top.isInstanceOf[FirstRowsExec])
+        else planner.ofOutput(top, source, emitsRows)
       new Verification(
         fraction,
         Settings.FailOnMismatch.from(properties),
         planner.label(top),
         checks,
+        top.isInstanceOf[FirstRowsExec],
         planner.skipped.distinct
       )
     }
@@ -76,23 +92,37 @@ object Verification {
       val below = checks(source, watched = false)
       Repeatable.of(source) match {
         case Right(settled) if emitsRows && !settled.provisional =>
-          Seq(Check(label(top), columns(source, settled), Nil, None, BellowsExec.inputInSpark(source).execute(), below))
+          val expected = BellowsExec.inputInSpark(source).execute()
+          Seq(Check(label(top), columns(source, settled), Nil, None, expected, None, Nil, below))
         case Right(_) if below.nonEmpty => below
         case other => skip(other.left.getOrElse(s"${top.nodeName} has no native input to compare"), below)
       }
     }
 
-    /** The checks of the largest parts of a fragment that can be compared. */
-    def checks(plan: SparkPlan, watched: Boolean): Seq[Check] = plan match {
+    /** The checks of the largest parts of a fragment that can be compared, and that a limit does not leave unread. */
+    def checks(plan: SparkPlan, watched: Boolean, limited: Boolean = false): Seq[Check] = plan match {
       case _: BellowsBoundaryExec | _: BellowsBroadcastExchangeExec | _: BellowsTakeExec => Nil
       case operator: BellowsExec =>
         val inputs = operator match {
           case join: BellowsJoinExec if join.regroupsInputs => Nil
           case _                                            => operator.children
         }
-        val below = inputs.flatMap(checks(_, watched = false))
-        Repeatable.of(operator).fold(skip(_, below), settled => Seq(check(operator, settled, watched, below)))
+        val isCutShort = limited && !readsAllItsInput(operator)
+        val below = inputs.flatMap(checks(_, watched = false, isCutShort || leavesInputEarly(operator)))
+        if (isCutShort) below
+        else Repeatable.of(operator).fold(skip(_, below), settled => Seq(check(operator, settled, watched, below)))
       case _ => Nil
+    }
+
+    private def readsAllItsInput(operator: BellowsExec): Boolean = operator match {
+      case aggregate: BellowsHashAggregateExec => !aggregate.isPartial
+      case _                                   => operator.isInstanceOf[BellowsSortExec]
+    }
+
+    private def leavesInputEarly(operator: BellowsExec): Boolean = operator match {
+      case first: FirstRowsExec    => first.sorted && first.limit >= 0
+      case limit: BellowsLimitExec => limit.limit >= 0
+      case _                       => false
     }
 
     private def check(operator: BellowsExec, settled: Repeatable, watched: Boolean, below: Seq[Check]): Check = {
@@ -101,13 +131,32 @@ object Verification {
         case first: FirstRowsExec if first.limit >= 0 => (first.sortOrder, LocalLimitExec(first.limit, first.inSpark))
         case _                                        => (Nil, operator.inSpark)
       }
-      // Spark stops reading first rows before it has seen their end.
-      val again = Option.unless(watched && !settled.provisional && !operator.isInstanceOf[FirstRowsExec]) {
+      val again = Option.unless(watched && !settled.provisional) {
         settle(operator, RDDScanExec(operator.output, operator.unverifiedRows, "Bellows")).execute()
       }
       val expected = settle(operator, inSpark)
       val sorted = BindReferences.bindReferences(order, operator.output)
-      Check(label(operator), columns(operator, settled, Some(expected)), sorted, again, expected.execute(), below)
+      val keepsOrder = operator.isInstanceOf[BellowsProjectExec] || operator.isInstanceOf[BellowsFilterExec]
+      val sorts = below.filter(_ => keepsOrder).flatMap(input => if (input.order.nonEmpty) Seq(input) else input.sorts)
+      val compared = columns(operator, settled, Some(expected))
+      Check(label(operator), compared, sorted, again, expected.execute(), termsOf(operator), sorts, below)
+    }
+
+    private def termsOf(operator: BellowsExec): Option[RDD[InternalRow]] = {
+      val calls = operator.expressions.flatMap(_.collect {
+        case call: AggregateExpression if call.dataType == DoubleType => call
+      })
+      Option.when(calls.nonEmpty) {
+        val input = operator.children.head
+        val (first, merging) = calls.partition(call => call.mode == Partial || call.mode == Complete)
+        val terms = first.flatMap(_.aggregateFunction.children) ++ input.output.filter(
+          merging.nonEmpty && _.dataType == DoubleType
+        )
+        val doubles = terms
+          .filter(_.dataType.isInstanceOf[NumericType])
+          .map(term => Alias(TryEval(Cast(term, DoubleType)), "term")())
+        ProjectExec(doubles, BellowsExec.inputInSpark(input)).execute()
+      }
     }
 
     /** Has Spark take the step after which the rows of both sides must be the same. */

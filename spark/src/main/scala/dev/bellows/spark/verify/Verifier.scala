@@ -1,6 +1,7 @@
 package dev.bellows.spark.verify
 
 import scala.util.{DynamicVariable, Failure, Success, Try}
+import scala.util.chaining._
 import scala.util.hashing.byteswap64
 
 import dev.bellows.spark.Driver
@@ -21,17 +22,18 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
   private var reasons = plan.skipped
   private var reported = false
 
-  /** Second runs come first, so that they happen even if the task leaves the fragment early. */
   def watch[T](output: Iterator[T], watcher: Watcher[T]): Iterator[T] = {
     task.addTaskCompletionListener[Unit](_ =>
       if (!task.isFailed()) conclude(Some("the task did not read all of its output"))
     )
     val (watched, repeated) = plan.checks.partition(_.engine.isEmpty)
-    repeated.foreach(check => aside(repeat(check)).foreach(raise))
+    def runAgain(): Unit = repeated.foreach(check => aside(repeat(check)).foreach(raise))
+    if (plan.comesFirst) runAgain()
     val readings = watched.map(check => (check, new Reading(check)))
     output.tapEach(watcher.rowsOf(_).foreach(row => readings.foreach(_._2.add(row)))) ++ {
       for (fault <- watcher.fault) raise((plan.top, Difference(None, fault)))
       for ((check, reading) <- readings) aside(compare(check, reading)).foreach(raise)
+      if (!plan.comesFirst) runAgain()
       conclude(None)
       Iterator.empty
     }
@@ -40,25 +42,35 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
   private def repeat(check: Check): Option[(String, Difference)] = {
     val reading = new Reading(check)
     Try(check.engine.foreach(rowsOf(_).foreach(reading.add))) match {
-      case Success(_) => compare(check, reading)
-      // Either the task meets the same error, or a limit spares it.
+      case Success(_)     => compare(check, reading)
       case Failure(error) => giveUp("the engine", error)
     }
   }
 
   /** Blames the lowest operator that differs. */
   private def compare(check: Check, engine: Reading): Option[(String, Difference)] = {
-    val spark = new Digest(check.columns)
-    val difference = Try(rowsOf(check.spark).foreach(spark.add)) match {
-      case Success(_) =>
-        compared = true
-        engine.digest.differenceFrom(spark).orElse(engine.disorder)
+    def inSpark() = Try(new Digest(check.columns).tap(digest => rowsOf(check.spark).foreach(digest.add)))
+    lazy val terms =
+      Try(check.allTerms.map(rowsOf(_).map(Verifier.magnitude).sum).sum).getOrElse(Double.PositiveInfinity)
+    var isSettled = check.isWhole
+    val difference = inSpark() match {
+      case Success(spark) =>
+        val found = engine.digest.differenceFrom(spark, terms).orElse(engine.disorder)
+        // Spark takes some functions for deterministic that are not, such as aes_encrypt and many a UDF.
+        if (found.isDefined && inSpark().toOption.exists(_.differenceFrom(spark, terms).isDefined)) {
+          reasons :+= s"Spark's own answer changes from run to run in ${check.operator.takeWhile(_.isLetter)}"
+          isSettled = false
+          None
+        } else {
+          compared = true
+          found
+        }
       case Failure(error: SparkThrowable) if Option(error.getSqlState).exists(_.startsWith(Verifier.DataErrors)) =>
         Some(Difference(None, s"Spark raises ${error.getCondition}, and Bellows nothing"))
       case Failure(error) => giveUp("Spark", error)
     }
-    val lower = if (difference.isEmpty && check.isWhole) None else check.below.iterator.flatMap(repeat).nextOption()
-    lower.orElse(difference.map((check.operator, _)))
+    val lower = if (difference.isEmpty && isSettled) check.sorts else check.below
+    lower.iterator.flatMap(repeat).nextOption().orElse(difference.map((check.operator, _)))
   }
 
   private def giveUp(side: String, error: Throwable): None.type = {
@@ -82,7 +94,7 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
 
   private def conclude(cutShort: Option[String]): Unit = if (!reported) {
     reported = true
-    val all = reasons ++ cutShort.filter(_ => plan.checks.exists(_.engine.isEmpty))
+    val all = reasons ++ cutShort.filter(_ => plan.checks.nonEmpty && !plan.comesFirst)
     Driver.tell(Verdict(task.stageId(), if (compared) Verified(1, 0, all) else Verified(0, 1, all)))
   }
 
@@ -110,15 +122,17 @@ object Verifier {
 
   /** The class of SQL states for overflows, bad casts and the like. */
   private val DataErrors = "22"
-  private val GoldenRatio = 0.6180339887498949
 
   /** A check runs other fragments, which have had their own. */
   private val busy = new DynamicVariable(false)
 
+  private def magnitude(doubles: InternalRow): Double =
+    (0 until doubles.numFields).filterNot(doubles.isNullAt).map(doubles.getDouble(_).abs).filter(_.isFinite).sum
+
   /** The chosen tasks are spread evenly over a stage, and a retry is chosen if its first attempt was. */
   def of(plan: Verification, partitions: Map[Int, Partition], task: TaskContext): Option[Verifier] = {
     val start = (byteswap64(task.stageId() + 1L) >>> 11).toDouble / (1L << 53).toDouble
-    val chosen = (start + task.partitionId() * GoldenRatio) % 1 < plan.fraction
+    val chosen = (start + task.partitionId() * plan.fraction) % 1 < plan.fraction
     Option.when(chosen && !busy.value)(new Verifier(plan, partitions, task))
   }
 }

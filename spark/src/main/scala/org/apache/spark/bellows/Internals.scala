@@ -23,7 +23,10 @@ object Internals {
   def unitePartitions[T: ClassTag](spark: SparkContext, rdds: Seq[RDD[T]], partitions: Int): RDD[T] =
     new SQLPartitioningAwareUnionRDD(spark, rdds.filter(_.getNumPartitions > 0), partitions)
 
-  def redact(pattern: Option[Regex], text: String): String = Utils.redact(pattern, text)
+  /** The plugin context's own method fails in an executor, which has no address for RPC. */
+  def hostName: String = Utils.localHostName()
+
+  def redact(pattern: Regex, text: String): String = Utils.redact(Some(pattern), text)
 
   /** Leaves a task's SQL metrics and its count of input rows as they were. */
   def withoutMetrics[T](task: TaskContext)(work: => T): T = {

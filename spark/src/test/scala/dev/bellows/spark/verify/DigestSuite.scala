@@ -19,7 +19,7 @@ class DigestSuite extends AnyFunSuite {
       )
       result
     }
-    digest(engine).differenceFrom(digest(spark)).fold("")(found => found.column.getOrElse(found.text))
+    digest(engine).differenceFrom(digest(spark), terms = 1e3).fold("")(found => found.column.getOrElse(found.text))
   }
 
   test("rows may come in any order, but not be regrouped, lost or doubled") {
@@ -66,7 +66,7 @@ class DigestSuite extends AnyFunSuite {
     assert(
       close(0.3, 0.0, Double.MaxValue, Double.NaN)(0.1 + 0.2, 1e-13, Math.nextDown(Double.MaxValue), Double.NaN) == ""
     )
-    for (wrong <- Seq[Any](1.0001, -1.0, null, Double.NaN, Double.PositiveInfinity)) assert(close(1.0)(wrong) == "v")
+    for (wrong <- Seq[Any](1.0000001, -1.0, null, Double.NaN, Double.PositiveInfinity)) assert(close(1.0)(wrong) == "v")
     assert(close(1.0, 2.0)(2.0, 1.0) == "v")
   }
 
