@@ -80,7 +80,11 @@ func TestPagesAreUploadedCompressed(t *testing.T) {
 		data := parquettest.Write(parquettest.Layout{Properties: []format.WriterProperty{format.WithCompression(codec), format.WithDictionaryDefault(false)}}, c)
 		stage := scanOf([]parquettest.Column{c}, []operator.Split{splitOf(data)})
 		moved := r.checkStage(t, stage).metrics
-		if up, down := moved[operator.GPUBytesUp], moved[operator.GPUBytesDown]; up < int64(len(data))*9/10 || (up < down/2) != onDevice {
+		up, down, want := moved[operator.GPUBytesUp], moved[operator.GPUBytesDown], int64(len(data))
+		if !onDevice {
+			want = down
+		}
+		if max(up-want, want-up) > want/100 || down < int64(len(data))*3/2 {
 			t.Errorf("%s: of a file of %d bytes, %d went up and %d came down", codec, len(data), up, down)
 		}
 		r.config.Profile = &table.Profile{}

@@ -32,7 +32,7 @@ final class DriverSetup extends DriverPlugin {
         DriverSetup.log.error(mismatch.sentence)
         record(BellowsEvent(execution, mismatch))
         // The task's own failure would not do: its last retry runs in Spark, and succeeds.
-        if (failsJob) spark.cancelStage(mismatch.stage, s"because ${mismatch.sentence}")
+        if (failsJob) spark.cancelStage(mismatch.stage, mismatch.sentence)
       case other => throw new IllegalArgumentException(s"Bellows does not know the message $other")
     }
     null

@@ -95,7 +95,10 @@ class HistorySuite extends SparkSuite {
 
   /** Spark logs no update of a metric that a task left alone, so its own replay lacks zeros, and has another spread. */
   private def withTotals(report: JsonNode): JsonNode = {
-    for (metrics <- report.findValues("metrics").asScala; (name, value) <- metrics.properties.asScala.toSeq.map(m => (m.getKey, m.getValue.asText))) {
+    for (
+      metrics <- report.findValues("metrics").asScala;
+      (name, value) <- metrics.properties.asScala.toSeq.map(m => (m.getKey, m.getValue.asText))
+    ) {
       val (total, all) = (value.linesIterator.toSeq.last.takeWhile(_ != '(').trim, metrics.asInstanceOf[ObjectNode])
       if (Set("0", "0.0 B", "0 ms")(total)) all.remove(name) else all.put(name, total)
     }
@@ -140,7 +143,8 @@ class HistorySuite extends SparkSuite {
         expected.asScala.zip(actual.asScala).foreach(pair => assertHas(pair._2, pair._1))
       else assert(actual == expected)
     assertHas(site.overview, shown.get("overview"))
-    for (report <- shown.all("executions")) assertHas(withTotals(site.execution(report.at("/execution/id").asLong)), withTotals(report))
+    for (report <- shown.all("executions"))
+      assertHas(withTotals(site.execution(report.at("/execution/id").asLong)), withTotals(report))
     assert(cells(site.page("/bellows/"), "mismatches").map(_(4)) == Seq("later"))
   }
 

@@ -171,10 +171,26 @@ class TabSuite extends SparkSuite {
     assert(run("constant", spark.sql("VALUES 1")) / "execution/native" == "0")
   }
 
+  for (adaptive <- Seq("true", "false")) test(s"a cached plan counts when it runs, with adaptive execution $adaptive") {
+    withSettings(Adaptive -> adaptive) {
+      site.overview
+      val cached =
+        spark.sql("SELECT region, histogram_numeric(store, 3), sum(store) AS total FROM stores GROUP BY 1").cache()
+      def sum = cached.selectExpr("sum(total)")
+      try {
+        assert(having("Fallback", run("fills", sum)) == Seq.fill(2)("ObjectHashAggregate"))
+        val reads = run("reads", sum)
+        assert(having("Fallback", reads).isEmpty && having("Other Spark", reads) == Seq("InMemoryTableScan"))
+        assert(withSettings(Settings.Enabled.key -> "false")(run("off", sum)).all("snapshots").isEmpty)
+      } finally cached.unpersist()
+    }
+  }
+
   test("a failure is told from a success") {
     val report = run("fails", spark.sql("SELECT sum(price DIV store) FROM sales"))
     assert(report / "execution/status" == "FAILED" && having("Native", report).nonEmpty)
     assert(cells(site.page("/bellows/"), "executions").head(2) == "Failed")
+    assert(report.all("stages").map(_ / "device") == Seq("Unknown"))
   }
 
   test("secrets are redacted before a text is cut, and no result is kept") {

@@ -8,12 +8,14 @@ import scala.jdk.CollectionConverters._
 import com.fasterxml.jackson.databind.ObjectMapper
 import dev.bellows.spark.engine.Engine
 import org.apache.spark.api.plugin.PluginContext
+import org.apache.spark.bellows.Internals
 
 /** What an executor has, as a short run of the engine finds it. */
 private[spark] object ExecutorFacts {
   def of(context: PluginContext): Executor = {
     val addresses = Option(context.resources.get("gpu")).toSeq.flatMap(_.addresses)
-    val known = Executor(context.executorID, context.hostname, System.currentTimeMillis(), None, None, addresses, None)
+    val known =
+      Executor(context.executorID, Internals.hostName, System.currentTimeMillis(), None, None, addresses, None)
     try {
       val found =
         new ObjectMapper().readTree(output(Engine.command(context.conf.getOption) ++ ("--describe" +: addresses)))

@@ -46,8 +46,10 @@ final class LedgerWriter(conf: SparkConf, store: KVStore) extends SparkListener 
         if (number > MostSnapshots) store.delete(classOf[SnapshotEntry], key(id, number - MostSnapshots))
 
       case stage: Stage =>
-        store.write(StageEntry(key(id, entry.stages + 1), stage))
-        store.write(entry.copy(stages = entry.stages + 1))
+        if (id != BellowsEvent.NoExecution && entry.stages < MostStages) {
+          store.write(StageEntry(key(id, entry.stages + 1), stage))
+          store.write(entry.copy(stages = entry.stages + 1))
+        }
         store.write(
           totals.copy(
             gpuStages = totals.gpuStages + stage.accumulators.onGpu.size.min(1),
@@ -71,7 +73,8 @@ final class LedgerWriter(conf: SparkConf, store: KVStore) extends SparkListener 
 
       case Ended(time) =>
         store.write(entry.copy(ended = time))
-        store.write(including(entry, totals))
+        // A micro-batch or a command may have the same plan as the execution within it that does the work.
+        if (entry.stages > 0) store.write(including(entry, totals))
         cleanUp()
     }
   }
@@ -106,6 +109,7 @@ final class LedgerWriter(conf: SparkConf, store: KVStore) extends SparkListener 
 
 private object LedgerWriter {
   private val MostExecutors = 1000
+  private val MostStages = 1000
   private val MostMismatches = 20
   private val MostCosts = 100
 

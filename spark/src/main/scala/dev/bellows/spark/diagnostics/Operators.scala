@@ -12,21 +12,13 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 
 /** Says what each operator of a plan is. */
 object Operators {
-  private val Wrappers =
-    Set("AdaptiveSparkPlan", "AQEShuffleRead", "ReusedExchange", "InputAdapter", "EmptyRelation") ++
-      Set(
-        "Subquery",
-        "SubqueryBroadcast",
-        "SubqueryAdaptiveBroadcast",
-        "ReusedSubquery",
-        "ColumnarToRow",
-        "RowToColumnar"
-      )
+  private val Wrappers = Set("AdaptiveSparkPlan", "AQEShuffleRead", "ReusedExchange", "ReusedSubquery") ++
+    Set("InputAdapter", "EmptyRelation", "ColumnarToRow", "RowToColumnar")
 
   def isWrapper(name: String): Boolean =
-    Wrappers(name) || name.endsWith("QueryStage") || name.startsWith("WholeStageCodegen")
+    Wrappers(name) || name.endsWith("QueryStage") || name.startsWith("Subquery") || name.startsWith("WholeStageCodegen")
 
-  /** Every operator that Spark's SQL tab shows of a plan, each once. */
+  /** Every operator of a plan and its subqueries, each once. */
   def in(root: SparkPlan, planOf: AdaptiveSparkPlanExec => SparkPlan = _.executedPlan): Seq[SparkPlan] = {
     val seen = java.util.Collections.newSetFromMap(new java.util.IdentityHashMap[SparkPlan, java.lang.Boolean])
     def from(operator: SparkPlan): Seq[SparkPlan] =
@@ -34,12 +26,16 @@ object Operators {
     from(root)
   }
 
+  /** Those of the plans that fill these operators' caches, and so on down. */
+  def inCachesOf(operators: Seq[SparkPlan]): Seq[SparkPlan] = operators
+    .collect { case cached: InMemoryTableScanExec => in(cached.relation.cachedPlan) }
+    .flatMap(filling => filling ++ inCachesOf(filling))
+
   private def below(operator: SparkPlan, planOf: AdaptiveSparkPlanExec => SparkPlan): Seq[SparkPlan] = operator match {
     case ReusedExchangeExec(_, exchange) => Seq(exchange)
     case ReusedSubqueryExec(subquery)    => Seq(subquery)
     case adaptive: AdaptiveSparkPlanExec => Seq(planOf(adaptive))
     case stage: QueryStageExec           => Seq(stage.plan)
-    case cached: InMemoryTableScanExec   => Seq(cached.relation.cachedPlan)
     case EmptyRelationExec(logical)      => logical.collect { case stage: LogicalQueryStage => stage.physicalPlan }
     case _                               => operator.children ++ operator.subqueries
   }
@@ -47,7 +43,7 @@ object Operators {
   /** The reason and the expression. A command, or rows that the JVM already has, are no work for an engine. */
   def fallback(operator: SparkPlan): Option[(String, Option[String])] = operator match {
     case _: ExecutedCommandExec | _: DataWritingCommandExec | _: CommandResultExec                   => None
-    case _: LeafExecNode with V2CommandExec                                                          => None
+    case command: V2CommandExec if command.children.isEmpty                                          => None
     case _: LocalTableScanExec | _: InMemoryTableScanExec | _: OneRowRelationExec                    => None
     case _ if isWrapper(operator.nodeName) || Reason.of(operator).contains(Conversion.OnlyConstants) => None
     case _ => Reason.of(operator).map((_, Reason.expressionOf(operator)))
@@ -58,15 +54,24 @@ object Operators {
    *
    * @param fallbacks
    *   by the operators' lines in that description
+   * @param updated
+   *   the accumulators of the stages so far, which tell whether a cache was filled or only read
    */
   def of(
       root: SparkPlanInfo,
       fallbacks: collection.Map[String, (String, Option[String])],
+      updated: collection.Set[Long],
       privacy: Privacy
   ): Seq[Operator] = {
     val places = mutable.LinkedHashMap.empty[(String, String, Seq[Int], Seq[Long]), Int]
+    def ran(info: SparkPlanInfo): Boolean =
+      info.metrics.exists(m => updated(m.accumulatorId)) || info.children.exists(ran)
     def place(info: SparkPlanInfo): Int = {
-      val children = if (info.nodeName == "EmptyRelation") stagesIn(info) else info.children
+      val children = info.nodeName match {
+        case "EmptyRelation"                                  => stagesIn(info)
+        case "InMemoryTableScan" | s"Scan In-memory table $_" => info.children.filter(ran)
+        case _                                                => info.children
+      }
       // Its only argument says whether it is final, which is no change of plan.
       val line = if (info.nodeName == "AdaptiveSparkPlan") info.nodeName else info.simpleString
       places.getOrElseUpdate(

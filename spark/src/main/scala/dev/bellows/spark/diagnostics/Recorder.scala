@@ -12,6 +12,9 @@ import org.apache.spark.sql.execution.ui._
 private final class Recorder(post: BellowsEvent => Unit) extends SparkListener {
   private val running = mutable.LinkedHashMap.empty[Long, Execution]
 
+  /** The stages under way outside any execution, as for `Dataset.rdd`. Only their verdicts are kept. */
+  private val outside = mutable.Map.empty[Int, Verified]
+
   override def onOtherEvent(event: SparkListenerEvent): Unit = event match {
     case Noted(converted, query) =>
       val execution = started(converted.execution)
@@ -24,19 +27,22 @@ private final class Recorder(post: BellowsEvent => Unit) extends SparkListener {
     case update: SparkListenerSQLAdaptiveExecutionUpdate =>
       running.get(update.executionId).foreach(_.planned(update.sparkPlanInfo))
     case Verdict(stage, verified) =>
-      for (execution <- ownerOf(stage)) execution.stages(stage) += verified
+      ownerOf(stage).fold(outside)(_.stages).updateWith(stage)(_.map(_ + verified))
     case end: SparkListenerSQLExecutionEnd => running.remove(end.executionId).foreach(_.ended(end))
     case _                                 =>
   }
 
-  override def onStageSubmitted(event: SparkListenerStageSubmitted): Unit =
-    for (
-      properties <- Option(event.properties); execution <- running.get(Converted.executionOf(properties.getProperty))
-    )
-      execution.stages(event.stageInfo.stageId) = Verified()
+  override def onStageSubmitted(event: SparkListenerStageSubmitted): Unit = {
+    val owner =
+      Option(event.properties).flatMap(properties => running.get(Converted.executionOf(properties.getProperty)))
+    owner.fold(outside)(_.stages)(event.stageInfo.stageId) = Verified()
+  }
 
-  override def onStageCompleted(event: SparkListenerStageCompleted): Unit =
+  override def onStageCompleted(event: SparkListenerStageCompleted): Unit = {
     ownerOf(event.stageInfo.stageId).foreach(_.ran(event.stageInfo))
+    for (verified <- outside.remove(event.stageInfo.stageId) if verified != Verified())
+      post(BellowsEvent(BellowsEvent.NoExecution, new StageTotals().of(event.stageInfo, verified, None)))
+  }
 
   private def ownerOf(stage: Int): Option[Execution] = running.values.find(_.stages.contains(stage))
 
@@ -57,6 +63,7 @@ private final class Recorder(post: BellowsEvent => Unit) extends SparkListener {
     private val waiting = mutable.Buffer.empty[Stage]
     private var plan: Option[SparkPlanInfo] = None
     private var latest: Option[Snapshot] = None
+    private var hasCache = false
 
     def planned(info: SparkPlanInfo): Unit = {
       // Spark describes a plan that it could not make as empty.
@@ -72,8 +79,9 @@ private final class Recorder(post: BellowsEvent => Unit) extends SparkListener {
 
     /** A short execution is over before its start is heard of, and only its end has the query. */
     def ended(end: SparkListenerSQLExecutionEnd): Unit = {
+      val isOwed = query.isEmpty || hasCache
       query = query.orElse(EventInternals.queryOf(end))
-      takeSnapshot()
+      if (isOwed) takeSnapshot()
       flush()
       if (converted.isDefined) post(BellowsEvent(id, Ended(end.time)))
     }
@@ -84,14 +92,15 @@ private final class Recorder(post: BellowsEvent => Unit) extends SparkListener {
     }
 
     private def takeSnapshot(): Unit = for (info <- plan; query <- query) {
-      plan = None
       val operators = Operators.in(query.executedPlan)
       converted = converted.orElse(operators.flatMap(Converted.of).filter(_.execution != id).maxByOption(_.time))
       for (conversion <- converted) {
-        val fields = query.sparkSession.sessionState.conf.maxToStringFields
-        for (operator <- operators; cause <- Operators.fallback(operator))
-          fallbacks(query.sparkSession.withActive(operator.simpleString(fields))) = cause
-        val snapshot = Snapshot(conversion.time, conversion.settings, Operators.of(info, fallbacks, conversion.privacy))
+        val (conf, inCaches) = (query.sparkSession.sessionState.conf, Operators.inCachesOf(operators))
+        hasCache = inCaches.nonEmpty
+        for (operator <- operators ++ inCaches; cause <- Operators.fallback(operator))
+          fallbacks(query.sparkSession.withActive(operator.simpleString(conf.maxToStringFields))) = cause
+        val described = Operators.of(info, fallbacks, totals.accumulators, conversion.privacy ++ Privacy.of(conf))
+        val snapshot = Snapshot(conversion.time, conversion.settings, described)
         if (!latest.map(_.copy(time = snapshot.time)).contains(snapshot)) post(BellowsEvent(id, snapshot))
         latest = Some(snapshot)
       }

@@ -12,6 +12,8 @@ private final class StageTotals {
   /** An accumulator's value spans stages: an exchange's serves the one that writes and those that read. */
   private val before = mutable.Map.empty[Long, Long]
 
+  def accumulators: collection.Set[Long] = before.keySet
+
   def of(stage: StageInfo, verified: Verified, gpuMode: Option[String]): Stage = {
     val growths = for {
       accumulator <- stage.accumulables.values.toSeq
@@ -24,7 +26,10 @@ private final class StageTotals {
     def tasks(name: String) = byName(name).map(_._3).maxOption.getOrElse(0L).toInt
     def ids(name: String) = byName(name).map(_._2).sorted
 
-    val (device, why) = deviceOf(byName(Labels.Time).nonEmpty, tasks, gpuMode.fold("auto")(_.trim.toLowerCase))
+    val engineRan = byName(Labels.Time).nonEmpty
+    val (device, why) =
+      if (stage.failureReason.isDefined && !engineRan) ("Unknown", "it failed, and only tasks that succeed report")
+      else deviceOf(engineRan, tasks, gpuMode.fold("auto")(_.trim.toLowerCase))
     val bytes = Bytes(
       internal("input.bytesRead"),
       internal("shuffle.read.localBytesRead") + internal("shuffle.read.remoteBytesRead"),

@@ -3,7 +3,7 @@ package dev.bellows.spark.plan
 import scala.util.control.NonFatal
 
 import dev.bellows.spark.Settings
-import dev.bellows.spark.diagnostics.Converted
+import dev.bellows.spark.diagnostics.{Converted, Privacy}
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, ColumnarToRowExec, RowToColumnarExec, SparkPlan}
@@ -45,7 +45,7 @@ final class NativeRule(session: SparkSession) extends ColumnarRule {
       val conversion = new Conversion(plan, NativeRule.encryptsSpills(session))
       val converted = conversion.result
       for (operator <- converted; reason <- Reason.of(operator))
-        log.info(s"${operator.nodeName} stays in Spark: $reason")
+        log.info(Privacy.of(session.sessionState.conf).redact(s"${operator.nodeName} stays in Spark: $reason"))
       converted
     } catch {
       // A vendor's build of Spark may lack a member that the plugin uses.

@@ -6,6 +6,7 @@ import scala.jdk.CollectionConverters._
 
 import dev.bellows.proto.{Message, Node, Write}
 import dev.bellows.spark.arrow.BatchReader
+import dev.bellows.spark.diagnostics.Privacy
 import dev.bellows.spark.fragment.{FragmentBuilder, FragmentRDD, Metrics, Sink, Watcher}
 import dev.bellows.spark.plan.BellowsExec
 import dev.bellows.spark.translate.Unsupported
@@ -48,7 +49,7 @@ final case class BellowsWriteFilesExec(
     val builder = new FragmentBuilder(subqueriesDone = true)
     Unsupported.attempt(WriteSpecs.of(write.description, builder.translator, conf)) match {
       case Left(cause) =>
-        logInfo(s"WriteFiles stays in Spark: ${cause.reason}")
+        logInfo(Privacy.of(conf).redact(s"WriteFiles stays in Spark: ${cause.reason}"))
         over(if (BellowsExec.isNative(child)) ColumnarToRowExec(child) else child).executeWrite(write)
       case Right(spec) =>
         val input = BellowsExec.input(child, builder)
