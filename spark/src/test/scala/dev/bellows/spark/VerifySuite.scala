@@ -157,6 +157,8 @@ class VerifySuite extends SparkSuite("local[2,4]") {
       "SELECT /*+ BROADCAST(b) */ count(*) FROM range(0, 1000, 1, 16) a JOIN range(10) b USING (id)" -> true,
       "SELECT hash(a.id) FROM range(0, 999999999999, 1, 1) a JOIN range(10) b ON a.id % 10 = b.id LIMIT 3" -> false,
       "SELECT aes_encrypt(s, '0123456789abcdef'), id * 2 FROM t" -> false,
+      "SELECT make_interval(int(k), 1, 2), parse_json(s) FROM t" -> true,
+      "SELECT * FROM (SELECT *, rank() OVER (PARTITION BY k ORDER BY s) AS r FROM t) WHERE r <= 3" -> false,
       "SELECT DISTINCT k, s FROM t WHERE id > 410000 ORDER BY s DESC, k" -> true,
       "SELECT a.id, b.s, array(a.n, b.n), map(a.k, struct(b.d)) FROM t a LEFT JOIN t b ON a.id = b.id + 5 AND a.n = b.n" -> true,
       "SELECT /*+ MERGE(a) */ count(b.s) FROM t a FULL JOIN t b ON a.id = b.k" -> true,

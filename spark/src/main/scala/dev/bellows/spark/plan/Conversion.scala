@@ -211,6 +211,9 @@ private[spark] object Conversion {
   def cannotRaise(expressions: Iterable[Expression]): Unit = Unsupported.whenAnyCanRaise(expressions, MayRaiseEarly)
 
   def checked(native: BellowsExec, original: SparkPlan): SparkPlan = {
+    // It cannot be serialized, even where the engine has no use for it. Constant folding replaces it, unless that is off.
+    for (variable <- native.expressions.flatMap(_.find(_.isInstanceOf[VariableReference])))
+      throw Unsupported("a session variable is not native", Some(variable))
     native.check()
     native.copyTagsFrom(original)
     Reason.clear(native)

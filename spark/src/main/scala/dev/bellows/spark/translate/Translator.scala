@@ -27,8 +27,6 @@ final class Translator(subqueriesDone: Boolean) {
   /** `input` names the columns of the operator's input, from `firstColumn` on. */
   def expression(root: Expression, input: AttributeSeq, firstColumn: Int = 0): Expr = {
     Unsupported.when(root.height > Translator.Deepest, s"an expression is nested more than ${Translator.Deepest} deep")
-    // It cannot be serialized. Constant folding replaces it, unless that is turned off.
-    Unsupported.when(root.exists(_.isInstanceOf[VariableReference]), "a session variable is not native")
     translate(Subqueries.substitute(root, subqueriesDone), input, firstColumn)
   }
 

@@ -32,7 +32,7 @@ private object Agreement {
  * What SQL settles of an operator's output in one partition, whatever the order in which its input comes.
  *
  * @param provisional
- *   whether the rows themselves are settled only after the next step: a scan's filter, or an aggregate's merge
+ *   whether the rows themselves are settled only after a later step: the filter on a scan or a rank, or an aggregate's merge
  */
 private final case class Repeatable(inexact: Map[ExprId, Agreement] = Map.empty, provisional: Boolean = false) {
   def apply(column: Attribute): Agreement = inexact.getOrElse(column.exprId, Agreement.Exact)
@@ -78,13 +78,17 @@ private object Repeatable {
         _ <- causes.headOption.toLeft(())
         step <- steps(input).lift(plan).toRight(s"$name may not give the same rows twice")
         (decisive, output) = step
-        settlesInput = plan.isInstanceOf[BellowsFilterExec] || plan.isInstanceOf[BaseAggregateExec]
         _ <- Either.cond(
-          decisive.forall(input.settles) && (settlesInput || !inputs.exists(_.provisional)),
+          decisive.forall(input.settles) && (takesProvisional(plan) || !inputs.exists(_.provisional)),
           (),
           s"the rows of $name depend on the order of its input"
         )
       } yield output
+  }
+
+  private def takesProvisional(plan: SparkPlan): Boolean = plan match {
+    case _: BellowsFilterExec | _: BaseAggregateExec | _: BellowsWindowExec => true
+    case _                                                                  => false
   }
 
   private def isSourceOfChance(e: Expression): Boolean = !e.deterministic && e.children.forall(_.deterministic)
@@ -106,10 +110,12 @@ private object Repeatable {
     case first: FirstRowsExec    => (Nil, input.picking(first.output, first.sortOrder.map(_.child)))
     case groups: BellowsWindowGroupLimitExec =>
       val keys = groups.partitionSpec ++ groups.orderSpec.map(_.child)
-      (keys, if (groups.rankLikeFunction.isInstanceOf[RowNumber]) input.picking(groups.output, keys) else input)
+      // By a rank, Spark keeps one row too many of each group, for the filter above the window to drop.
+      val numbered = groups.rankLikeFunction.isInstanceOf[RowNumber]
+      (keys, if (numbered) input.picking(groups.output, keys) else input.copy(provisional = true))
     case window: WindowExecBase if !window.nodeName.contains("Python") =>
       val results = window.windowExpression.map(column => column.exprId -> ofWindow(column, input))
-      (window.partitionSpec ++ window.orderSpec, input.adding(results))
+      (window.partitionSpec ++ window.orderSpec, input.adding(results).copy(provisional = of(window.child).exists(_.provisional)))
     case aggregate: BaseAggregateExec if !aggregate.isStreaming =>
       (aggregate.groupingExpressions, ofAggregate(aggregate, input))
   }

@@ -109,8 +109,13 @@ object Verification {
         }
         val isCutShort = limited && !readsAllItsInput(operator)
         val below = inputs.flatMap(checks(_, watched = false, isCutShort || leavesInputEarly(operator)))
-        if (isCutShort) below
-        else Repeatable.of(operator).fold(skip(_, below), settled => Seq(check(operator, settled, watched, below)))
+        (operator, Repeatable.of(operator)) match {
+          case _ if isCutShort   => below
+          case (_, Left(reason)) => skip(reason, below)
+          case (_: BellowsWindowGroupLimitExec | _: BellowsWindowExec, Right(settled)) if settled.provisional =>
+            skip("a limit by rank is compared only with its filter, since Spark's keeps spare rows", below)
+          case (_, Right(settled)) => Seq(check(operator, settled, watched, below))
+        }
       case _ => Nil
     }
 

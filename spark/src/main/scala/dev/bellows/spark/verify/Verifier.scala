@@ -108,9 +108,11 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
     private var previous: Option[InternalRow] = None
 
     def add(row: InternalRow): Unit = {
-      digest.add(row)
+      // A row of a batch cannot give a value of every type.
+      val unsafe = toUnsafe(row)
+      digest.add(unsafe)
       if (check.order.nonEmpty) {
-        val kept = toUnsafe(row).copy()
+        val kept = unsafe.copy()
         if (previous.exists(ordering.gt(_, kept))) disorder = Some(Difference(None, "the rows are out of order"))
         previous = Some(kept)
       }
