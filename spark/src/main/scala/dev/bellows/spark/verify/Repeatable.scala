@@ -115,7 +115,10 @@ private object Repeatable {
       (keys, if (numbered) input.picking(groups.output, keys) else input.copy(provisional = true))
     case window: WindowExecBase if !window.nodeName.contains("Python") =>
       val results = window.windowExpression.map(column => column.exprId -> ofWindow(column, input))
-      (window.partitionSpec ++ window.orderSpec, input.adding(results).copy(provisional = of(window.child).exists(_.provisional)))
+      (
+        window.partitionSpec ++ window.orderSpec,
+        input.adding(results).copy(provisional = of(window.child).exists(_.provisional))
+      )
     case aggregate: BaseAggregateExec if !aggregate.isStreaming =>
       (aggregate.groupingExpressions, ofAggregate(aggregate, input))
   }
