@@ -42,11 +42,12 @@ object Operators {
 
   /** The reason and the expression. A command, or rows that the JVM already has, are no work for an engine. */
   def fallback(operator: SparkPlan): Option[(String, Option[String])] = operator match {
-    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: CommandResultExec                   => None
-    case command: V2CommandExec if command.children.isEmpty                                          => None
-    case _: LocalTableScanExec | _: InMemoryTableScanExec | _: OneRowRelationExec                    => None
-    case _ if isWrapper(operator.nodeName) || Reason.of(operator).contains(Conversion.OnlyConstants) => None
-    case _ => Reason.of(operator).map((_, Reason.expressionOf(operator)))
+    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: CommandResultExec => None
+    case command: V2CommandExec if command.children.isEmpty                        => None
+    case _: LocalTableScanExec | _: InMemoryTableScanExec | _: OneRowRelationExec  => None
+    case _ =>
+      for (reason <- Reason.of(operator) if reason != Conversion.OnlyConstants && !isWrapper(operator.nodeName))
+        yield (reason, Reason.expressionOf(operator))
   }
 
   /**
@@ -68,14 +69,14 @@ object Operators {
       info.metrics.exists(m => updated(m.accumulatorId)) || info.children.exists(ran)
     def place(info: SparkPlanInfo): Int = {
       val children = info.nodeName match {
-        case "EmptyRelation"                                  => stagesIn(info)
-        case "InMemoryTableScan" | s"Scan In-memory table $_" => info.children.filter(ran)
-        case _                                                => info.children
+        case "EmptyRelation"                                                                => stagesIn(info)
+        case name if name == "InMemoryTableScan" || name.startsWith("Scan In-memory table") => info.children.filter(ran)
+        case _                                                                              => info.children
       }
       // Its only argument says whether it is final, which is no change of plan.
       val line = if (info.nodeName == "AdaptiveSparkPlan") info.nodeName else info.simpleString
       places.getOrElseUpdate(
-        (info.nodeName, line, children.map(place), info.metrics.map(_.accumulatorId).sorted),
+        (info.nodeName, line, children.map(place), info.metrics.map(_.accumulatorId)),
         places.size
       )
     }
