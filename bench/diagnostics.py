@@ -88,7 +88,7 @@ def memory_kept(system: Bellows, executions: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", default="1")
-    parser.add_argument("--passes", type=int, default=2)
+    parser.add_argument("--passes", type=int, default=4)
     parser.add_argument("--executions", type=int, default=10000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as logs:
