@@ -3,10 +3,10 @@ package kernels
 // blockRows is the unit of the assembly's work. It takes whole blocks, and its twin takes the rest.
 const blockRows = 64
 
-// variants holds one kernel's code for each level. bind_amd64.go fills in the assembly.
-type variants[F any] [AVX512 + 1]F
+// variants holds one kernel's code for each level. bind_amd64.go and bind_arm64.go fill in the assembly.
+type variants[F any] [len(levelNames)]F
 
-func portable[F any](twin F) variants[F] { return variants[F]{twin, twin, twin} }
+func portable[F any](twin F) variants[F] { return variants[F]{twin, twin, twin, twin} }
 
 // blocks returns how many of n rows lie in whole blocks.
 func blocks(n int) int { return n &^ (blockRows - 1) }

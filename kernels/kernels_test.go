@@ -269,6 +269,14 @@ func TestSetLevel(t *testing.T) {
 	if err := SetLevel("sse2"); err == nil || !strings.Contains(err.Error(), "avx2") || CurrentLevel() != Portable {
 		t.Errorf("an unknown name gave %s, %v", CurrentLevel(), err)
 	}
+	for level, name := range levelNames {
+		if slices.Contains(Levels(), Level(level)) {
+			continue
+		}
+		if err := SetLevel(name); err == nil || !strings.HasSuffix(err.Error(), best().String()) || CurrentLevel() != Portable {
+			t.Errorf("%s, which this processor lacks, gave %s, %v", name, CurrentLevel(), err)
+		}
+	}
 	if err := SetLevel("auto"); err != nil || CurrentLevel() != Levels()[len(Levels())-1] {
 		t.Errorf("auto gave %s, %v", CurrentLevel(), err)
 	}

@@ -7,6 +7,10 @@
 	level = kernel = $1
 	sub(/.*\//, "", level)
 	sub(/\/[^\/]*$/, "", kernel)
+	if (level != "portable" && !(level in seen)) {
+		seen[level] = 1
+		levels[++levelCount] = level
+	}
 	if (level == "portable" && !((kernel, level) in best)) kernels[++count] = kernel
 	if (!((kernel, level) in best) || $5 + 0 < best[kernel, level]) best[kernel, level] = $5 + 0
 }
@@ -17,7 +21,11 @@ function cell(kernel, level) {
 }
 
 END {
-	printf "%-26s %9s %15s %15s\n", "ns per row", "portable", "avx2", "avx512"
-	for (i = 1; i <= count; i++)
-		printf "%-26s %9.3f %15s %15s\n", kernels[i], best[kernels[i], "portable"], cell(kernels[i], "avx2"), cell(kernels[i], "avx512")
+	printf "%-26s %9s", "ns per row", "portable"
+	for (j = 1; j <= levelCount; j++) printf " %15s", levels[j]
+	for (i = 1; i <= count; i++) {
+		printf "\n%-26s %9.3f", kernels[i], best[kernels[i], "portable"]
+		for (j = 1; j <= levelCount; j++) printf " %15s", cell(kernels[i], levels[j])
+	}
+	print ""
 }

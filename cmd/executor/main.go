@@ -24,7 +24,7 @@ import (
 var (
 	socket    = flag.String("socket", "", "the Unix socket to listen on")
 	budget    = flag.Int64("memory", 1<<30, "the most bytes that the whole process may use")
-	simd      = flag.String("simd", "auto", "auto, avx512, avx2 or portable")
+	simd      = flag.String("simd", "auto", "auto, avx512, avx2, neon or portable")
 	driver    = flag.String("cuda-library", "libcuda.so.1", "the CUDA driver library")
 	nvrtc     = flag.String("nvrtc-library", "libnvrtc.so.13", "the NVRTC library")
 	cache     = flag.String("kernel-cache", "auto", "the folder that keeps compiled kernels, auto for one in the user's cache, or off")

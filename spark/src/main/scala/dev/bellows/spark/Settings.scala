@@ -43,7 +43,8 @@ object Settings {
   val MemoryMiB = new Setting("memory", s"a size of at least ${LeastMemoryMiB}m, such as 2g", LeastMemoryMiB)(text =>
     Try(JavaUtils.byteStringAsMb(text)).toOption.filter(_ >= LeastMemoryMiB)
   )
-  val Simd: Setting[String] = choice("simd", Seq("auto", "avx512", "avx2", "portable").map(level => level -> level): _*)
+  val Simd: Setting[String] =
+    choice("simd", Seq("auto", "avx512", "avx2", "neon", "portable").map(level => level -> level): _*)
   val DriverLibrary: Setting[String] = file("gpu.driverLibrary", "libcuda.so.1")
   val NvrtcLibrary: Setting[String] = file("gpu.nvrtcLibrary", "libnvrtc.so.13")
   val KernelCache = new Setting("gpu.kernelCache", "a folder, auto or off", "auto")(Some(_).filter(_.nonEmpty))

@@ -50,7 +50,7 @@ class SetupSuite extends AnyFunSuite {
         ("batchSize", "0", "a number of rows from 1 to 32768"),
         ("verify", "NaN", "a fraction of tasks from 0 to 1, such as 0.01"),
         ("gpu.mode", "on", "one of auto, always, off"),
-        ("simd", "sse", "one of auto, avx512, avx2, portable"),
+        ("simd", "sse", "one of auto, avx512, avx2, neon, portable"),
         ("engine.path", "", "the name of a file")
       )
     ) {

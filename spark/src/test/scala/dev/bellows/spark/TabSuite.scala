@@ -267,7 +267,7 @@ class TabSuite extends SparkSuite {
     val page = site.page("/bellows/")
     assert(byId(page, "build").text.contains(s"on Spark ${spark.version}, Scala 2.13"))
     val Seq(Seq("driver", _, engine, simd, "None")) = cells(page, "executors"): @unchecked
-    assert(engine.contains("go1.") && Set("avx512", "avx2", "portable")(simd))
+    assert(engine.contains("go1.") && Set("avx512", "avx2", "neon", "portable")(simd))
   }
 
   test("EXPLAIN gives the reasons before the query runs, and after") {
