@@ -265,3 +265,51 @@ func unpackRunsAVX512(data []byte, width int, out []int32) (read int, written in
 
 //go:noescape
 func snappyElementsAVX512(block []byte, out []byte, written int, read int) (newWritten int, newRead int)
+
+//go:noescape
+func murmurInt32AVX2(values []int32, hashes []int32)
+
+//go:noescape
+func offsetsInt32AVX2(values []int32, least int32, limit uint32, out []uint32)
+
+//go:noescape
+func addBaseInt32To8AVX2(offsets []uint8, least int32, out []int32)
+
+//go:noescape
+func addBaseInt32To16AVX2(offsets []uint16, least int32, out []int32)
+
+//go:noescape
+func addBaseInt32To32AVX2(offsets []uint32, least int32, out []int32)
+
+//go:noescape
+func overwriteInt32AVX2(values []int32, mask []uint64, out []int32)
+
+//go:noescape
+func murmurInt64AVX2(values []int64, hashes []int32)
+
+//go:noescape
+func offsetsInt64AVX2(values []int64, least int64, limit uint32, out []uint32)
+
+//go:noescape
+func addBaseInt64To8AVX2(offsets []uint8, least int64, out []int64)
+
+//go:noescape
+func addBaseInt64To16AVX2(offsets []uint16, least int64, out []int64)
+
+//go:noescape
+func addBaseInt64To32AVX2(offsets []uint32, least int64, out []int64)
+
+//go:noescape
+func overwriteInt64AVX2(values []int64, mask []uint64, out []int64)
+
+//go:noescape
+func narrowTo8AVX2(values []uint32, out []uint8)
+
+//go:noescape
+func narrowTo16AVX2(values []uint32, out []uint16)
+
+//go:noescape
+func gatherBitsAVX2(values []uint64, indexes []int32, out []uint64)
+
+//go:noescape
+func gatherLowBitsAVX2(values []uint64, indexes []int32, out []uint64)

@@ -5579,3 +5579,1026 @@ doubled:
 	CMPL R10, R9
 	JCS  double
 	JMP  copy
+
+// func murmurInt32AVX2(values []int32, hashes []int32)
+// Requires: AVX, AVX2
+TEXT ·murmurInt32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         values_base+0(FP), AX
+	MOVQ         hashes_base+24(FP), CX
+	MOVL         $0xcc9e2d51, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x1b873593, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0xe6546b64, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00000004, DX
+	VMOVD        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x85ebca6b, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0xc2b2ae35, DX
+	VMOVD        DX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VMOVUPS (CX)(BX*4), Y6
+	VMOVUPS (AX)(BX*4), Y7
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y8
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y8, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, (CX)(BX*4)
+	VMOVUPS 32(CX)(BX*4), Y6
+	VMOVUPS 32(AX)(BX*4), Y7
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y8
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y8, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 32(CX)(BX*4)
+	VMOVUPS 64(CX)(BX*4), Y6
+	VMOVUPS 64(AX)(BX*4), Y7
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y8
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y8, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 64(CX)(BX*4)
+	VMOVUPS 96(CX)(BX*4), Y6
+	VMOVUPS 96(AX)(BX*4), Y7
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y8
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y8, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 96(CX)(BX*4)
+	ADDQ    $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func offsetsInt32AVX2(values []int32, least int32, limit uint32, out []uint32)
+// Requires: AVX, AVX2
+TEXT ·offsetsInt32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         values_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVL         least+24(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         limit+28(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	VPXOR        Y2, Y2, Y2
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VMOVUPS (AX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VPMINUD Y1, Y2, Y2
+	VMOVUPS Y2, (CX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VPMINUD Y1, Y2, Y2
+	VMOVUPS Y2, 32(CX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VPMINUD Y1, Y2, Y2
+	VMOVUPS Y2, 64(CX)(BX*4)
+	VMOVUPS 96(AX)(BX*4), Y2
+	VPSUBD  Y0, Y2, Y2
+	VPMINUD Y1, Y2, Y2
+	VMOVUPS Y2, 96(CX)(BX*4)
+	ADDQ    $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt32To8AVX2(offsets []uint8, least int32, out []int32)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt32To8AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVL         least+24(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VPMOVZXBD (AX)(BX*1), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, (CX)(BX*4)
+	VPMOVZXBD 8(AX)(BX*1), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(CX)(BX*4)
+	VPMOVZXBD 16(AX)(BX*1), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(CX)(BX*4)
+	VPMOVZXBD 24(AX)(BX*1), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(CX)(BX*4)
+	ADDQ      $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt32To16AVX2(offsets []uint16, least int32, out []int32)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt32To16AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVL         least+24(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VPMOVZXWD (AX)(BX*2), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, (CX)(BX*4)
+	VPMOVZXWD 16(AX)(BX*2), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(CX)(BX*4)
+	VPMOVZXWD 32(AX)(BX*2), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(CX)(BX*4)
+	VPMOVZXWD 48(AX)(BX*2), Y1
+	VPADDD    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(CX)(BX*4)
+	ADDQ      $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt32To32AVX2(offsets []uint32, least int32, out []int32)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt32To32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVL         least+24(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VMOVUPS (AX)(BX*4), Y1
+	VPADDD  Y0, Y1, Y1
+	VMOVUPS Y1, (CX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y1
+	VPADDD  Y0, Y1, Y1
+	VMOVUPS Y1, 32(CX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Y1
+	VPADDD  Y0, Y1, Y1
+	VMOVUPS Y1, 64(CX)(BX*4)
+	VMOVUPS 96(AX)(BX*4), Y1
+	VPADDD  Y0, Y1, Y1
+	VMOVUPS Y1, 96(CX)(BX*4)
+	ADDQ    $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func overwriteInt32AVX2(values []int32, mask []uint64, out []int32)
+// Requires: AVX, AVX2
+TEXT ·overwriteInt32AVX2(SB), NOSPLIT, $0-72
+	MOVQ values_base+0(FP), AX
+	MOVQ mask_base+24(FP), CX
+	MOVQ out_base+48(FP), DX
+	MOVQ values_len+8(FP), BX
+	XORL SI, SI
+	JMP  loop_test
+
+loop:
+	VMOVUPS      (DX)(SI*4), Y0
+	VPBROADCASTD (CX), Y1
+	VPAND        rowBitsInt32<>+0(SB), Y1, Y1
+	VPCMPEQD     rowBitsInt32<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, (AX)(SI*4), Y0, Y0
+	VMOVUPS      Y0, (DX)(SI*4)
+	VMOVUPS      32(DX)(SI*4), Y0
+	VPBROADCASTD (CX), Y1
+	VPAND        rowBitsInt32<>+32(SB), Y1, Y1
+	VPCMPEQD     rowBitsInt32<>+32(SB), Y1, Y1
+	VPBLENDVB    Y1, 32(AX)(SI*4), Y0, Y0
+	VMOVUPS      Y0, 32(DX)(SI*4)
+	VMOVUPS      64(DX)(SI*4), Y0
+	VPBROADCASTD (CX), Y1
+	VPAND        rowBitsInt32<>+64(SB), Y1, Y1
+	VPCMPEQD     rowBitsInt32<>+64(SB), Y1, Y1
+	VPBLENDVB    Y1, 64(AX)(SI*4), Y0, Y0
+	VMOVUPS      Y0, 64(DX)(SI*4)
+	VMOVUPS      96(DX)(SI*4), Y0
+	VPBROADCASTD (CX), Y1
+	VPAND        rowBitsInt32<>+96(SB), Y1, Y1
+	VPCMPEQD     rowBitsInt32<>+96(SB), Y1, Y1
+	VPBLENDVB    Y1, 96(AX)(SI*4), Y0, Y0
+	VMOVUPS      Y0, 96(DX)(SI*4)
+	ADDQ         $0x04, CX
+	ADDQ         $0x20, SI
+
+loop_test:
+	CMPQ SI, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func murmurInt64AVX2(values []int64, hashes []int32)
+// Requires: AVX, AVX2
+TEXT ·murmurInt64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         values_base+0(FP), AX
+	MOVQ         hashes_base+24(FP), CX
+	MOVL         $0xcc9e2d51, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x1b873593, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0xe6546b64, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00000008, DX
+	VMOVD        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x85ebca6b, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0xc2b2ae35, DX
+	VMOVD        DX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VMOVUPS (CX)(BX*4), Y6
+	VMOVUPS (AX)(BX*8), Y8
+	VMOVUPS 32(AX)(BX*8), Y9
+	VSHUFPS $0x88, Y9, Y8, Y7
+	VSHUFPS $0xdd, Y9, Y8, Y8
+	VPERMQ  $0xd8, Y7, Y7
+	VPERMQ  $0xd8, Y8, Y8
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y9
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y9, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPMULLD Y0, Y8, Y8
+	VPSRLD  $0x11, Y8, Y7
+	VPSLLD  $0x0f, Y8, Y8
+	VPOR    Y7, Y8, Y8
+	VPMULLD Y1, Y8, Y8
+	VPXOR   Y8, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, (CX)(BX*4)
+	VMOVUPS 32(CX)(BX*4), Y6
+	VMOVUPS 64(AX)(BX*8), Y8
+	VMOVUPS 96(AX)(BX*8), Y9
+	VSHUFPS $0x88, Y9, Y8, Y7
+	VSHUFPS $0xdd, Y9, Y8, Y8
+	VPERMQ  $0xd8, Y7, Y7
+	VPERMQ  $0xd8, Y8, Y8
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y9
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y9, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPMULLD Y0, Y8, Y8
+	VPSRLD  $0x11, Y8, Y7
+	VPSLLD  $0x0f, Y8, Y8
+	VPOR    Y7, Y8, Y8
+	VPMULLD Y1, Y8, Y8
+	VPXOR   Y8, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 32(CX)(BX*4)
+	VMOVUPS 64(CX)(BX*4), Y6
+	VMOVUPS 128(AX)(BX*8), Y8
+	VMOVUPS 160(AX)(BX*8), Y9
+	VSHUFPS $0x88, Y9, Y8, Y7
+	VSHUFPS $0xdd, Y9, Y8, Y8
+	VPERMQ  $0xd8, Y7, Y7
+	VPERMQ  $0xd8, Y8, Y8
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y9
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y9, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPMULLD Y0, Y8, Y8
+	VPSRLD  $0x11, Y8, Y7
+	VPSLLD  $0x0f, Y8, Y8
+	VPOR    Y7, Y8, Y8
+	VPMULLD Y1, Y8, Y8
+	VPXOR   Y8, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 64(CX)(BX*4)
+	VMOVUPS 96(CX)(BX*4), Y6
+	VMOVUPS 192(AX)(BX*8), Y8
+	VMOVUPS 224(AX)(BX*8), Y9
+	VSHUFPS $0x88, Y9, Y8, Y7
+	VSHUFPS $0xdd, Y9, Y8, Y8
+	VPERMQ  $0xd8, Y7, Y7
+	VPERMQ  $0xd8, Y8, Y8
+	VPMULLD Y0, Y7, Y7
+	VPSRLD  $0x11, Y7, Y9
+	VPSLLD  $0x0f, Y7, Y7
+	VPOR    Y9, Y7, Y7
+	VPMULLD Y1, Y7, Y7
+	VPXOR   Y7, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPMULLD Y0, Y8, Y8
+	VPSRLD  $0x11, Y8, Y7
+	VPSLLD  $0x0f, Y8, Y8
+	VPOR    Y7, Y8, Y8
+	VPMULLD Y1, Y8, Y8
+	VPXOR   Y8, Y6, Y6
+	VPSRLD  $0x13, Y6, Y7
+	VPSLLD  $0x0d, Y6, Y6
+	VPOR    Y7, Y6, Y6
+	VPSLLD  $0x02, Y6, Y7
+	VPADDD  Y2, Y6, Y6
+	VPADDD  Y7, Y6, Y6
+	VPXOR   Y3, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y4, Y6, Y6
+	VPSRLD  $0x0d, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VPMULLD Y5, Y6, Y6
+	VPSRLD  $0x10, Y6, Y7
+	VPXOR   Y7, Y6, Y6
+	VMOVUPS Y6, 96(CX)(BX*4)
+	ADDQ    $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func offsetsInt64AVX2(values []int64, least int64, limit uint32, out []uint32)
+// Requires: AVX, AVX2
+TEXT ·offsetsInt64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         values_base+0(FP), AX
+	MOVQ         out_base+40(FP), CX
+	MOVQ         least+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVL         limit+32(FP), DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	VPXOR        Y2, Y2, Y2
+	MOVQ         values_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VMOVUPS   (AX)(BX*8), Y3
+	VMOVUPS   32(AX)(BX*8), Y4
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y5, Y5
+	VPERMQ    $0xd8, Y3, Y3
+	VPMINUD   Y1, Y5, Y5
+	VPCMPEQD  Y2, Y3, Y3
+	VPBLENDVB Y3, Y5, Y1, Y3
+	VMOVUPS   Y3, (CX)(BX*4)
+	VMOVUPS   64(AX)(BX*8), Y3
+	VMOVUPS   96(AX)(BX*8), Y4
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y5, Y5
+	VPERMQ    $0xd8, Y3, Y3
+	VPMINUD   Y1, Y5, Y5
+	VPCMPEQD  Y2, Y3, Y3
+	VPBLENDVB Y3, Y5, Y1, Y3
+	VMOVUPS   Y3, 32(CX)(BX*4)
+	VMOVUPS   128(AX)(BX*8), Y3
+	VMOVUPS   160(AX)(BX*8), Y4
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y5, Y5
+	VPERMQ    $0xd8, Y3, Y3
+	VPMINUD   Y1, Y5, Y5
+	VPCMPEQD  Y2, Y3, Y3
+	VPBLENDVB Y3, Y5, Y1, Y3
+	VMOVUPS   Y3, 64(CX)(BX*4)
+	VMOVUPS   192(AX)(BX*8), Y3
+	VMOVUPS   224(AX)(BX*8), Y4
+	VPSUBQ    Y0, Y3, Y3
+	VPSUBQ    Y0, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y5, Y5
+	VPERMQ    $0xd8, Y3, Y3
+	VPMINUD   Y1, Y5, Y5
+	VPCMPEQD  Y2, Y3, Y3
+	VPBLENDVB Y3, Y5, Y1, Y3
+	VMOVUPS   Y3, 96(CX)(BX*4)
+	ADDQ      $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt64To8AVX2(offsets []uint8, least int64, out []int64)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt64To8AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVQ         least+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VPMOVZXBQ (AX)(BX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, (CX)(BX*8)
+	VPMOVZXBQ 4(AX)(BX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(CX)(BX*8)
+	VPMOVZXBQ 8(AX)(BX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(CX)(BX*8)
+	VPMOVZXBQ 12(AX)(BX*1), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(CX)(BX*8)
+	ADDQ      $0x10, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt64To16AVX2(offsets []uint16, least int64, out []int64)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt64To16AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVQ         least+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VPMOVZXWQ (AX)(BX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, (CX)(BX*8)
+	VPMOVZXWQ 8(AX)(BX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(CX)(BX*8)
+	VPMOVZXWQ 16(AX)(BX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(CX)(BX*8)
+	VPMOVZXWQ 24(AX)(BX*2), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(CX)(BX*8)
+	ADDQ      $0x10, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func addBaseInt64To32AVX2(offsets []uint32, least int64, out []int64)
+// Requires: AVX, AVX2
+TEXT ·addBaseInt64To32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets_base+0(FP), AX
+	MOVQ         out_base+32(FP), CX
+	MOVQ         least+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         offsets_len+8(FP), DX
+	XORL         BX, BX
+	JMP          loop_test
+
+loop:
+	VPMOVZXDQ (AX)(BX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, (CX)(BX*8)
+	VPMOVZXDQ 16(AX)(BX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(CX)(BX*8)
+	VPMOVZXDQ 32(AX)(BX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(CX)(BX*8)
+	VPMOVZXDQ 48(AX)(BX*4), Y1
+	VPADDQ    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(CX)(BX*8)
+	ADDQ      $0x10, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func overwriteInt64AVX2(values []int64, mask []uint64, out []int64)
+// Requires: AVX, AVX2
+TEXT ·overwriteInt64AVX2(SB), NOSPLIT, $0-72
+	MOVQ values_base+0(FP), AX
+	MOVQ mask_base+24(FP), CX
+	MOVQ out_base+48(FP), DX
+	MOVQ values_len+8(FP), BX
+	XORL SI, SI
+	JMP  loop_test
+
+loop:
+	VMOVUPS      (DX)(SI*8), Y0
+	VPBROADCASTW (CX), Y1
+	VPAND        rowBitsInt64<>+0(SB), Y1, Y1
+	VPCMPEQQ     rowBitsInt64<>+0(SB), Y1, Y1
+	VPBLENDVB    Y1, (AX)(SI*8), Y0, Y0
+	VMOVUPS      Y0, (DX)(SI*8)
+	VMOVUPS      32(DX)(SI*8), Y0
+	VPBROADCASTW (CX), Y1
+	VPAND        rowBitsInt64<>+32(SB), Y1, Y1
+	VPCMPEQQ     rowBitsInt64<>+32(SB), Y1, Y1
+	VPBLENDVB    Y1, 32(AX)(SI*8), Y0, Y0
+	VMOVUPS      Y0, 32(DX)(SI*8)
+	VMOVUPS      64(DX)(SI*8), Y0
+	VPBROADCASTW (CX), Y1
+	VPAND        rowBitsInt64<>+64(SB), Y1, Y1
+	VPCMPEQQ     rowBitsInt64<>+64(SB), Y1, Y1
+	VPBLENDVB    Y1, 64(AX)(SI*8), Y0, Y0
+	VMOVUPS      Y0, 64(DX)(SI*8)
+	VMOVUPS      96(DX)(SI*8), Y0
+	VPBROADCASTW (CX), Y1
+	VPAND        rowBitsInt64<>+96(SB), Y1, Y1
+	VPCMPEQQ     rowBitsInt64<>+96(SB), Y1, Y1
+	VPBLENDVB    Y1, 96(AX)(SI*8), Y0, Y0
+	VMOVUPS      Y0, 96(DX)(SI*8)
+	ADDQ         $0x02, CX
+	ADDQ         $0x10, SI
+
+loop_test:
+	CMPQ SI, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func narrowTo8AVX2(values []uint32, out []uint8)
+// Requires: AVX, AVX2
+TEXT ·narrowTo8AVX2(SB), NOSPLIT, $0-48
+	MOVQ    values_base+0(FP), AX
+	MOVQ    out_base+24(FP), CX
+	VMOVUPS packedOrder<>+0(SB), Y0
+	MOVQ    values_len+8(FP), DX
+	XORL    BX, BX
+	JMP     loop_test
+
+loop:
+	VMOVUPS   (AX)(BX*4), Y1
+	VPACKUSDW 32(AX)(BX*4), Y1, Y1
+	VMOVUPS   64(AX)(BX*4), Y2
+	VPACKUSDW 96(AX)(BX*4), Y2, Y2
+	VPACKUSWB Y2, Y1, Y1
+	VPERMD    Y1, Y0, Y1
+	VMOVUPS   Y1, (CX)(BX*1)
+	ADDQ      $0x20, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+DATA packedOrder<>+0(SB)/4, $0x00000000
+DATA packedOrder<>+4(SB)/4, $0x00000004
+DATA packedOrder<>+8(SB)/4, $0x00000001
+DATA packedOrder<>+12(SB)/4, $0x00000005
+DATA packedOrder<>+16(SB)/4, $0x00000002
+DATA packedOrder<>+20(SB)/4, $0x00000006
+DATA packedOrder<>+24(SB)/4, $0x00000003
+DATA packedOrder<>+28(SB)/4, $0x00000007
+GLOBL packedOrder<>(SB), RODATA|NOPTR, $32
+
+// func narrowTo16AVX2(values []uint32, out []uint16)
+// Requires: AVX, AVX2
+TEXT ·narrowTo16AVX2(SB), NOSPLIT, $0-48
+	MOVQ    values_base+0(FP), AX
+	MOVQ    out_base+24(FP), CX
+	VMOVUPS packedOrder<>+0(SB), Y0
+	MOVQ    values_len+8(FP), DX
+	XORL    BX, BX
+	JMP     loop_test
+
+loop:
+	VMOVUPS   (AX)(BX*4), Y0
+	VPACKUSDW 32(AX)(BX*4), Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVUPS   Y0, (CX)(BX*2)
+	ADDQ      $0x10, BX
+
+loop_test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gatherBitsAVX2(values []uint64, indexes []int32, out []uint64)
+TEXT ·gatherBitsAVX2(SB), NOSPLIT, $0-72
+	MOVQ values_base+0(FP), AX
+	MOVQ indexes_base+24(FP), CX
+	MOVQ out_base+48(FP), DX
+	MOVQ indexes_len+32(FP), BX
+	XORL SI, SI
+	JMP  loop_test
+
+loop:
+	XORL DI, DI
+	MOVL 60(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 56(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 52(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 48(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 44(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 40(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 36(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 32(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 28(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 24(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 20(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 16(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 12(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 8(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 4(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL (CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*4), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVW DI, (DX)
+	ADDQ $0x02, DX
+	ADDQ $0x10, SI
+
+loop_test:
+	CMPQ SI, BX
+	JLT  loop
+	RET
+
+// func gatherLowBitsAVX2(values []uint64, indexes []int32, out []uint64)
+TEXT ·gatherLowBitsAVX2(SB), NOSPLIT, $0-72
+	MOVQ values_base+0(FP), AX
+	MOVQ indexes_base+24(FP), CX
+	MOVQ out_base+48(FP), DX
+	MOVQ indexes_len+32(FP), BX
+	XORL SI, SI
+	JMP  loop_test
+
+loop:
+	XORL DI, DI
+	MOVL 60(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 56(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 52(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 48(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 44(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 40(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 36(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 32(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 28(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 24(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 20(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 16(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 12(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 8(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL 4(CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVL (CX)(SI*4), R8
+	MOVL R8, R9
+	SHRL $0x05, R9
+	MOVL (AX)(R9*8), R9
+	BTL  R8, R9
+	ADCL DI, DI
+	MOVW DI, (DX)
+	ADDQ $0x02, DX
+	ADDQ $0x10, SI
+
+loop_test:
+	CMPQ SI, BX
+	JLT  loop
+	RET

@@ -113,3 +113,17 @@ func BenchmarkDecodeSnappy(b *testing.B) {
 	block := snappy.Encode(nil, page)
 	benchmarkOver(b, rows, func() { DecodeSnappy(block, page) })
 }
+
+var offsetsOut = make([]uint32, benchmarkRows)
+
+func BenchmarkMurmurInt64(b *testing.B) { benchmark(b, func() { MurmurInt64(a64, out32) }) }
+func BenchmarkGatherBits(b *testing.B)  { benchmark(b, func() { GatherBits(halfMask, a32, bitmap) }) }
+func BenchmarkOverwriteInt64(b *testing.B) {
+	benchmark(b, func() { OverwriteInt64(a64, halfMask, out64) })
+}
+func BenchmarkOffsetsInt64(b *testing.B) {
+	benchmark(b, func() { OffsetsInt64(a64, 100, 500, offsetsOut) })
+}
+func BenchmarkAddBase(b *testing.B) {
+	benchmark(b, func() { AddBase(packedBytes[:benchmarkRows], 7, out64) })
+}

@@ -6,6 +6,9 @@ var (
 	selectIndexes = portable(func(mask []uint64, out []int32) int { return selectFrom(0, mask, out) })
 	gather32      = portable(gather[int32])
 	gather64      = portable(gather[int64])
+
+	overwriteInt32 = portable(overwrite[int32])
+	overwriteInt64 = portable(overwrite[int64])
 )
 
 // SelectIndexes writes the positions of mask's set bits to out, and returns their number. out has
@@ -48,19 +51,28 @@ func gather[T any](values []T, indexes []int32, out []T) {
 	}
 }
 
-// GatherBits sets bit i of out to bit indexes[i] of values.
-func GatherBits(values []uint64, indexes []int32, out []uint64) {
-	for i := range first(out, words(len(indexes))) {
-		block := indexes[64*i : min(64*i+64, len(indexes))]
-		out[i] = gatherWord(values, block)
-	}
+// OverwriteInt32 copies to out the rows of values that mask selects.
+func OverwriteInt32(values []int32, mask []uint64, out []int32) {
+	overwriteRows(&overwriteInt32, values, mask, out)
 }
 
-// gatherWord keeps the word in a register. Setting its bits in memory would make each wait for the last.
-func gatherWord(values []uint64, indexes []int32) (word uint64) {
-	for i := len(indexes) - 1; i >= 0; i-- {
-		index := uint32(indexes[i])
-		word = word<<1 | values[index>>6]>>(index&63)&1
+// OverwriteInt64 is OverwriteInt32 for values of 64 bits.
+func OverwriteInt64(values []int64, mask []uint64, out []int64) {
+	overwriteRows(&overwriteInt64, values, mask, out)
+}
+
+func overwriteRows[T any](kernel *variants[func([]T, []uint64, []T)], values []T, mask []uint64, out []T) {
+	mask, out = first(mask, words(len(values))), first(out, len(values))
+	whole := blocks(len(values))
+	kernel[current](values[:whole], mask[:whole/64], out)
+	overwrite(values[whole:], mask[whole/64:], out[whole:])
+}
+
+func overwrite[T any](values []T, mask []uint64, out []T) {
+	for i, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			row := i<<6 + bits.TrailingZeros64(word)
+			out[row] = values[row]
+		}
 	}
-	return word
 }

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/memory"
@@ -90,6 +91,41 @@ func newWideColumn[T any](state *columns, width int) *column[T] {
 	made := &column[T]{width: width}
 	state.perGroup, state.all = append(state.perGroup, made), append(state.all, made)
 	return made
+}
+
+// lateColumn takes no memory until it is started, and again once it is freed.
+type lateColumn[T any] struct {
+	memory.Buffer[T]
+	started bool
+	groups  int
+}
+
+func newLateColumn[T any](state *columns) *lateColumn[T] {
+	made := &lateColumn[T]{}
+	state.perGroup, state.all = append(state.perGroup, made), append(state.all, made)
+	return made
+}
+
+func (c *lateColumn[T]) start(account *memory.Account) []T {
+	c.started = true
+	return c.Grow(account, c.groups)
+}
+
+func (c *lateColumn[T]) grow(account *memory.Account, groups int) {
+	if c.groups = groups; c.started {
+		c.Grow(account, groups)
+	}
+}
+
+// Size counts what starting would take, so that there is always room for it.
+func (c *lateColumn[T]) Size() int64 {
+	var element T
+	return max(c.Buffer.Size(), int64(c.groups)*int64(unsafe.Sizeof(element)))
+}
+
+func (c *lateColumn[T]) Free(account *memory.Account) {
+	c.Buffer.Free(account)
+	c.started = false
 }
 
 func (c *columns) grow(groups int) {

@@ -80,11 +80,7 @@ func (c *codeCache) arrange(account *memory.Account, keys []*vector.Vector, want
 	for _, digits := range [][]digit{roomy, tight} {
 		if count := countCodes(digits); c.spent+count <= limit {
 			c.digits, c.spent = digits, c.spent+count
-			groups := c.groups.Resize(account, count+1)
-			groups[0] = unknownGroup
-			for filled := 1; filled < len(groups); filled *= 2 {
-				copy(groups[filled:], groups[:filled])
-			}
+			fill(c.groups.Resize(account, count+1), unknownGroup)
 			return true
 		}
 	}

@@ -11,9 +11,12 @@ import (
 // soon as it has too many digits. With none it keeps it in a variable, which may overflow and come back.
 type decimalSum struct {
 	counter
-	state  *columns
-	types  []vector.Type
-	totals *column[decimalTotal]
+	state *columns
+	types []vector.Type
+	// The sums are in narrow while bound proves that they fit, and from then on in totals.
+	narrow *column[int64]
+	totals *lateColumn[decimalTotal]
+	bound  int64
 	filled memory.Buffer[uint64]
 }
 
@@ -26,7 +29,8 @@ type decimalTotal struct {
 
 func newDecimalSum(state *columns, function *expr.Aggregate) accumulator {
 	return &decimalSum{
-		counter: counter{newColumn[int64](state)}, state: state, types: function.State, totals: newColumn[decimalTotal](state),
+		counter: counter{newColumn[int64](state)}, state: state, types: function.State,
+		narrow: newColumn[int64](state), totals: newLateColumn[decimalTotal](state),
 	}
 }
 
@@ -48,8 +52,8 @@ func (s *decimalSum) merge(r *rows, states []*vector.Vector) error {
 		r = s.state.scratch.restrict(r, filled)
 		r.count(s.counts.Slice())
 	}
-	if sums.Valid != nil {
-		totals := s.totals.Slice()
+	if sums.Valid != nil && !hasAll(sums.Valid, r.active) {
+		totals := s.widened()
 		for row := range r.active.Rows() {
 			if !sums.Valid.Has(row) {
 				totals[r.groups[row]].overflowed = true
@@ -61,7 +65,10 @@ func (s *decimalSum) merge(r *rows, states []*vector.Vector) error {
 }
 
 func (s *decimalSum) add(r *rows, values *vector.Vector) {
-	totals := s.totals.Slice()
+	if s.addNarrow(r, values) {
+		return
+	}
+	totals := s.widened()
 	if len(r.byGroup) > 0 && s.staysInRange(values) {
 		var sums [fewGroups]int64
 		r.sum(values.Int64, sums[:])
@@ -72,8 +79,8 @@ func (s *decimalSum) add(r *rows, values *vector.Vector) {
 	}
 	precision := s.types[0].Precision
 	holdsInt64 := precision > decimal.MaxNarrowPrecision
-	for row := range r.active.Rows() {
-		total, value := &totals[r.groups[row]], values.DecimalAt(row)
+	for _, row := range r.list() {
+		total, value := &totals[r.groups[row]], values.DecimalAt(int(row))
 		sum := total.sum.Add(value)
 		if holdsInt64 && sum.IsInt64() && value.IsInt64() {
 			total.sum = sum
@@ -89,6 +96,40 @@ func (s *decimalSum) add(r *rows, values *vector.Vector) {
 	}
 }
 
+// addNarrow adds without checks, if even the sum of every value so far would fit.
+func (s *decimalSum) addNarrow(r *rows, values *vector.Vector) bool {
+	if s.totals.started || values.Wide != nil {
+		return false
+	}
+	bound, fits := partialSumBound(values.Int64)
+	if !fits || s.bound >= 1<<62 || !decimal.FromInt64(s.bound+bound).Fits(s.types[0].Precision) {
+		return false
+	}
+	s.bound += bound
+	r.sum(values.Int64, s.narrow.Slice())
+	return true
+}
+
+func (s *decimalSum) widened() []decimalTotal {
+	if !s.totals.started {
+		totals := s.totals.start(s.state.account)
+		for group, sum := range s.narrow.Slice() {
+			totals[group].sum = decimal.FromInt64(sum)
+		}
+		s.bound = 0
+	}
+	return s.totals.Slice()
+}
+
+func hasAll(bits, wanted vector.Bitmap) bool {
+	for i, word := range wanted {
+		if word&^bits[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // staysInRange reports whether no group can overflow at any row of the batch.
 func (s *decimalSum) staysInRange(values *vector.Vector) bool {
 	if values.Wide != nil {
@@ -102,20 +143,28 @@ func (s *decimalSum) staysInRange(values *vector.Vector) bool {
 }
 
 func (s *decimalSum) emit(first, n int, out []*vector.Storage) {
-	sums, fit := out[0].ResetWide(s.types[0], n).Wide, true
-	for row, total := range s.totals.Slice()[first:][:n] {
-		sums[row], fit = total.sum, fit && total.sum.Fits(s.types[0].Precision)
-		if total.overflowed || total.wraps != 0 {
-			out[0].Validity().Unset(row)
-		}
-	}
-	// A sum with too many digits stays wide, which is where the way out of the engine looks for one.
-	if fit {
-		out[0].Narrow()
+	if s.totals.started {
+		s.emitWide(first, n, out[0])
+	} else {
+		copy(out[0].Reset(s.types[0], n).Int64, s.narrow.Slice()[first:])
 	}
 	if s.average() {
 		s.counter.emit(first, n, out[1:])
 		return
 	}
 	setWhereEmpty(s.counts.Slice()[first:][:n], out[1])
+}
+
+func (s *decimalSum) emitWide(first, n int, out *vector.Storage) {
+	sums, fit := out.ResetWide(s.types[0], n).Wide, true
+	for row, total := range s.totals.Slice()[first:][:n] {
+		sums[row], fit = total.sum, fit && total.sum.Fits(s.types[0].Precision)
+		if total.overflowed || total.wraps != 0 {
+			out.Validity().Unset(row)
+		}
+	}
+	// A sum with too many digits stays wide, which is where the way out of the engine looks for one.
+	if fit {
+		out.Narrow()
+	}
 }

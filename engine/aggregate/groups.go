@@ -5,7 +5,6 @@ import (
 	"bellows.dev/bellows/engine/hash"
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
-	"bellows.dev/bellows/kernels"
 )
 
 const (
@@ -23,13 +22,12 @@ type Groups struct {
 	keyCount     int
 	functions    []*expr.Aggregate
 	accumulators []accumulator
-	table        table
+	keys         *groupKeys
 	state        columns
 
-	codes             codeCache
-	found, numbers    memory.Buffer[int32]
-	indexes, assigned memory.Buffer[int32]
-	rows, filtered    rows
+	assigned       memory.Buffer[int32]
+	hashes         memory.Buffer[uint64]
+	rows, filtered rows
 
 	out   []*vector.Storage
 	batch vector.Batch
@@ -42,7 +40,7 @@ func NewGroups(account *memory.Account, aggregation expr.Aggregation) (*Groups, 
 		rows: rows{account: account}, filtered: rows{account: account},
 		state: columns{account: account, ungrouped: len(aggregation.Keys) == 0, scratch: rows{account: account}},
 	}
-	g.table = table{account: account, keys: vector.NewBuilder(account, g.types[:g.keyCount])}
+	g.keys = newGroupKeys(account, g.types[:g.keyCount])
 	for _, function := range aggregation.Functions {
 		made, err := newAccumulator(&g.state, function)
 		if err != nil {
@@ -63,66 +61,41 @@ func (g *Groups) Len() int {
 	if g.keyCount == 0 {
 		return 1
 	}
-	return g.table.keys.Len()
+	return g.keys.len()
 }
 
 // Size returns the bytes that Reset would free.
-func (g *Groups) Size() int64 { return g.table.size() + g.codes.groups.Size() + g.state.size() }
+func (g *Groups) Size() int64 { return g.keys.size() + g.state.size() }
 
 // Full reports whether the keys or the states are near what a column can hold, whatever the memory.
 func (g *Groups) Full() bool {
-	return g.table.keys.Size() > maximumColumnBytes || g.state.largest() > maximumColumnBytes || g.Len() > maximumGroups
+	return g.keys.largest() > maximumColumnBytes || g.state.largest() > maximumColumnBytes || g.Len() > maximumGroups
 }
 
 // Reset forgets every group.
 func (g *Groups) Reset() {
-	g.table.reset()
-	g.codes.reset(g.account)
+	g.keys.reset()
 	g.state.free()
 	g.state.grow(g.Len())
 }
 
 // Assign finds the group of each active row of a batch of the given length.
 func (g *Groups) Assign(keys []*vector.Vector, active vector.Bitmap, length int) {
-	groups, rows := g.assigned.Resize(g.account, length), g.indexes.Resize(g.account, length)
+	groups := g.assigned.Resize(g.account, length)
 	if g.keyCount == 0 {
 		clear(groups)
-	} else if unknown, cached := g.codes.lookUp(g.account, keys, active, groups, rows, g.Len()); !cached {
-		g.table.assign(keys, rows[:kernels.SelectIndexes(active, rows)], groups)
-	} else if len(unknown) > 0 {
-		g.codes.learn(unknown, g.ask(keys, unknown), groups)
+	} else {
+		g.keys.assign(keys, active, groups)
 	}
 	g.state.grow(g.Len())
 	g.rows.set(active, groups, g.Len())
 }
 
-// ask returns the groups of a few rows, without hashing the others.
-func (g *Groups) ask(keys []*vector.Vector, rows []int32) []int32 {
-	for i, key := range keys {
-		g.out[i].Gather(key, rows)
-	}
-	found := g.found.Resize(g.account, len(rows))
-	g.table.assign(g.batch.Columns[:g.keyCount], g.sequence(0, len(rows)), found)
-	return found
-}
-
-func (g *Groups) sequence(first, n int) []int32 {
-	numbers := g.numbers.Resize(g.account, n)
-	for i := range numbers {
-		numbers[i] = int32(first + i)
-	}
-	return numbers
-}
-
-// AssignApart is Assign that makes a new group of each row, for keys that seldom repeat. It and
-// Assign do not mix between resets.
+// AssignApart is Assign that makes a new group of each row, for keys that seldom repeat. There must be no
+// groups yet. The keys are not copied, so they must stay valid until the next reset.
 func (g *Groups) AssignApart(keys []*vector.Vector, active vector.Bitmap, length int) {
-	groups, rows := g.assigned.Resize(g.account, length), g.indexes.Resize(g.account, length)
-	rows = rows[:kernels.SelectIndexes(active, rows)]
-	for i, row := range rows {
-		groups[row] = int32(g.Len() + i)
-	}
-	g.table.keys.AppendRows(keys, rows)
+	groups := g.assigned.Resize(g.account, length)
+	g.keys.assignApart(keys, active, groups)
 	g.state.grow(g.Len())
 	g.rows.set(active, groups, g.Len())
 }
@@ -145,15 +118,11 @@ func (g *Groups) Accumulate(function int, merge bool, args []*vector.Vector, fil
 func (g *Groups) Emit(first, limit int) *vector.Batch {
 	n := min(limit, g.Len()-first)
 	if g.keyCount > 0 {
-		n = min(n, 1+int(emittedBytes*int64(g.Len())/g.Size()))
-		for n > 1 && g.table.keyBytes(first, n) > emittedBytes {
+		n = min(n, 1+int(emittedBytes*int64(g.Len())/max(g.Size(), 1)))
+		for n > 1 && g.keys.bytes(first, n) > emittedBytes {
 			n /= 2
 		}
-		groups := g.sequence(first, n)
-		for i, key := range g.table.keys.Batch().Columns {
-			g.out[i].Gather(key, groups)
-			g.out[i].Narrow()
-		}
+		g.keys.emit(first, n, g.out)
 	}
 	out := g.out[g.keyCount:]
 	for i, accumulator := range g.accumulators {
@@ -166,7 +135,7 @@ func (g *Groups) Emit(first, limit int) *vector.Batch {
 
 // Hashes returns a hash of each key that Emit last returned. Each seed gives unrelated ones.
 func (g *Groups) Hashes(seed uint64) []uint64 {
-	hashes := g.table.hashes.Resize(g.account, g.batch.Len)
+	hashes := g.hashes.Resize(g.account, g.batch.Len)
 	hash.Partitions(g.batch.Columns[:g.keyCount], seed, hashes)
 	return hashes
 }

@@ -19,6 +19,9 @@ type rows struct {
 
 	account *memory.Account
 	words   memory.Buffer[uint64]
+	// listed has the active rows, once they have been asked for.
+	listed  []int32
+	indexes memory.Buffer[int32]
 }
 
 // allocate makes active, and a bitmap for each group if they are few. Their content is unspecified.
@@ -28,7 +31,7 @@ func (r *rows) allocate(length, groups int) {
 	}
 	size := vector.Words(length)
 	words := r.words.Resize(r.account, (1+groups)*size)
-	r.active, r.byGroup = words[:size], r.byGroup[:0]
+	r.active, r.byGroup, r.listed = words[:size], r.byGroup[:0], nil
 	for group := range groups {
 		r.byGroup = append(r.byGroup, words[(1+group)*size:][:size])
 	}
@@ -55,10 +58,20 @@ func (r *rows) restrict(from *rows, keep vector.Bitmap) *rows {
 		copy(r.words.Slice(), from.words.Slice())
 	}
 	r.active.And(keep)
+	r.listed = nil
 	for _, members := range r.byGroup {
 		members.And(keep)
 	}
 	return r
+}
+
+// list returns the active rows. A loop over them is faster than one over bits.
+func (r *rows) list() []int32 {
+	if r.listed == nil {
+		all := r.indexes.Resize(r.account, len(r.groups))
+		r.listed = all[:kernels.SelectIndexes(r.active, all)]
+	}
+	return r.listed
 }
 
 // count adds each group's number of rows to counts.
@@ -67,8 +80,9 @@ func (r *rows) count(counts []int64) {
 		counts[group] += int64(members.Count())
 	}
 	if len(r.byGroup) == 0 {
-		for row := range r.active.Rows() {
-			counts[r.groups[row]]++
+		groups := r.groups
+		for _, row := range r.list() {
+			counts[groups[row]]++
 		}
 	}
 }
@@ -79,8 +93,9 @@ func (r *rows) sum(values, sums []int64) {
 		sums[group] += kernels.SumInt64(values, members)
 	}
 	if len(r.byGroup) == 0 {
-		for row := range r.active.Rows() {
-			sums[r.groups[row]] += values[row]
+		groups := r.groups
+		for _, row := range r.list() {
+			sums[groups[row]] += values[row]
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (s *integerSum) update(r *rows, args []*vector.Vector) error {
 		r.sum(values, sums)
 		return nil
 	}
-	for row := range r.active.Rows() {
+	for _, row := range r.list() {
 		x, y := sums[r.groups[row]], values[row]
 		if sum := x + y; (x^sum)&(y^sum) < 0 {
 			operands := []vector.Value{{Type: args[0].Type, Int: x}, {Type: args[0].Type, Int: y}}
@@ -90,7 +90,7 @@ func newDoubleSum(state *columns, average bool) accumulator {
 
 func (s *doubleSum) add(r *rows, values []float64) {
 	sums := s.sums.Slice()
-	for row := range r.active.Rows() {
+	for _, row := range r.list() {
 		sums[r.groups[row]] += values[row]
 	}
 }

@@ -27,7 +27,7 @@ type table struct {
 
 	hashes, homes memory.Buffer[uint64]
 	lists         memory.Buffer[int32]
-	different     []int32
+	comparer      comparer
 }
 
 func (t *table) reserve(groups int) {
@@ -62,11 +62,7 @@ func (t *table) assign(keys []*vector.Vector, rows, groups []int32) {
 	hash.Bits(keys, hashes)
 	added, found := t.findHashes(hashes, rows, groups)
 	t.keys.AppendRows(keys, added)
-	t.different = t.different[:0]
-	for i, key := range keys {
-		t.different = appendDifferent(t.different, key, t.keys.Batch().Columns[i], found, groups)
-	}
-	for _, row := range t.different {
+	for _, row := range t.comparer.different(t.account, keys, t.keys.Batch().Columns, found, groups) {
 		groups[row] = t.findKey(keys, row, hashes[row])
 	}
 }
@@ -119,14 +115,6 @@ func (t *table) findKey(keys []*vector.Vector, row int32, hash uint64) int32 {
 			return group
 		}
 	}
-}
-
-// keyBytes returns the size of the strings in the keys of n groups from first on.
-func (t *table) keyBytes(first, n int) (size int) {
-	for _, key := range t.keys.Batch().Columns {
-		size += key.VariableBytes(first, first+n)
-	}
-	return size
 }
 
 func (t *table) size() int64 { return t.slots.Size() + t.keys.Size() }

@@ -110,13 +110,8 @@ func flatten(v *vector.Vector, scratch *vector.Storage) *vector.Vector {
 		return v
 	}
 	flat := scratch.Reset(v.Type, v.Len)
-	for row := range v.Len {
-		var text []byte
-		if v.IsValid(row) {
-			text = v.StringAt(row)
-		}
-		scratch.SetString(row, text)
-	}
+	scratch.ReserveBytes(vector.MeasureStrings(&v.Dictionary.Vector, v.Codes, v.Valid, flat.Offsets))
+	vector.CopyStrings(&v.Dictionary.Vector, v.Codes, flat.Offsets, flat.Bytes)
 	return flat
 }
 

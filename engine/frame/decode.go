@@ -7,6 +7,7 @@ import (
 
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
+	"bellows.dev/bellows/kernels"
 )
 
 // Decoder reads frames of one schema.
@@ -151,21 +152,16 @@ func takeIntegers[T int32 | int64](d *Decoder, values []T) {
 			values[row] = T(least)
 		}
 	case 1:
-		add(values, stored, T(least))
+		kernels.AddBase(stored, T(least), values)
 	case 2:
-		add(values, memory.Cast[uint16](stored), T(least))
+		kernels.AddBase(memory.Cast[uint16](stored), T(least), values)
 	case 4:
-		add(values, memory.Cast[uint32](stored), T(least))
+		kernels.AddBase(memory.Cast[uint32](stored), T(least), values)
 	case 8:
-		add(values, memory.Cast[uint64](stored), T(least))
+		for row, offset := range memory.Cast[int64](stored) {
+			values[row] = T(offset + least)
+		}
 	default:
 		d.corrupt = true
-	}
-}
-
-func add[To int32 | int64, From uint8 | uint16 | uint32 | uint64](to []To, from []From, least To) {
-	from = from[:len(to)]
-	for row := range to {
-		to[row] = To(from[row]) + least
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bellows.dev/bellows/engine/expr"
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
+	"bellows.dev/bellows/kernels"
 )
 
 func init() {
@@ -24,42 +25,47 @@ func init() {
 	}
 }
 
-// What is known of a dictionary's string.
-const (
-	untested = iota
-	rejected
-	accepted
-)
-
-// stringPredicate makes a kernel of a test on one or two strings. When only the first varies and it
-// has a dictionary, each of the dictionary's strings is tested once.
+// stringPredicate makes a kernel of a test on one or two strings. When only the first varies and it has a
+// dictionary, all of that is tested once, as soon as as many rows have come as it has strings.
 func stringPredicate(test func(x, y []byte) bool) kernel {
-	var verdicts memory.Buffer[uint8]
+	var verdicts memory.Buffer[uint64]
 	var dictionary uint64
+	var untested int
 	return func(c *call) *vector.Vector {
 		out, x, y := c.result(), c.args[0], c.args[len(c.args)-1]
 		if x.Dictionary == nil || len(c.args) == 2 && c.Args[1].Function != expr.LiteralFunction {
-			for row := range c.rows {
-				if test(x.StringAt(row), y.StringAt(row)) {
-					out.Bits.Set(row)
-				}
-			}
+			testStrings(test, x, y, out.Bits)
 			return out
 		}
 		if dictionary != x.Dictionary.ID {
-			dictionary = x.Dictionary.ID
-			clear(verdicts.Resize(c.account, x.Dictionary.Len))
+			dictionary, untested = x.Dictionary.ID, x.Dictionary.Len
 		}
-		known := verdicts.Slice()
-		for row, code := range x.Codes {
-			if known[code] == untested {
-				known[code] = rejected
-				if test(x.StringAt(row), y.StringAt(row)) {
-					known[code] = accepted
-				}
+		if untested > c.rows {
+			untested -= c.rows
+			testStrings(test, x, y, out.Bits)
+			return out
+		}
+		if entries := &x.Dictionary.Vector; untested > 0 {
+			if untested = 0; len(c.args) == 1 {
+				y = entries
 			}
-			out.Bits[row>>6] |= uint64(known[code]/accepted) << (row & 63)
+			testStrings(test, entries, y, verdicts.Resize(c.account, vector.Words(entries.Len)))
 		}
+		kernels.GatherBits(verdicts.Slice(), x.Codes, out.Bits)
 		return out
+	}
+}
+
+// testStrings goes over the rows of x. A constant y may have fewer.
+func testStrings(test func(x, y []byte) bool, x, y *vector.Vector, out vector.Bitmap) {
+	clear(out)
+	other := y.StringAt(0)
+	for row := range x.Len {
+		if !y.Constant {
+			other = y.StringAt(row)
+		}
+		if test(x.StringAt(row), other) {
+			out.Set(row)
+		}
 	}
 }

@@ -4,6 +4,7 @@ package hash
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"bellows.dev/bellows/engine/decimal"
 	"bellows.dev/bellows/engine/vector"
@@ -35,6 +36,7 @@ type hasher[H int32 | int64] struct {
 	int32   [1]int32
 	int64   [1]int64
 	decimal [16]byte
+	before  [64]H
 }
 
 func (of algorithm[H]) rows(columns []*vector.Vector, seed H, hashes []H) {
@@ -48,15 +50,13 @@ func (of algorithm[H]) rows(columns []*vector.Vector, seed H, hashes []H) {
 			continue
 		}
 		// A NULL leaves the hash as it was.
-		var before [64]H
 		for word, valid := range v.Valid {
 			part := hashes[word*64 : min(len(hashes), word*64+64)]
-			copy(before[:], part)
+			copy(a.before[:], part)
 			a.run(v, word*64, part)
-			for i := range part {
-				if valid>>i&1 == 0 {
-					part[i] = before[i]
-				}
+			for nulls := ^valid & (1<<len(part) - 1); nulls != 0; nulls &= nulls - 1 {
+				i := bits.TrailingZeros64(nulls)
+				part[i] = a.before[i]
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"fmt"
 	"time"
 
 	"bellows.dev/bellows/engine/memory"
@@ -61,7 +62,7 @@ func NewHashJoin(task *operator.Task, probe, build operator.Operator, spec *Spec
 
 func newHashJoin(task *operator.Task, spec *Spec, options Options, metrics operator.Metrics) (j *hashJoin, err error) {
 	j = &hashJoin{task: task, metrics: metrics, spec: spec, options: options, table: newTable(task.Memory, spec.Build)}
-	j.tuning.NewestFirst = len(spec.Build.Keys) > 0
+	j.tuning = tuning{NewestFirst: len(spec.Build.Keys) > 0, OnlyPresence: spec.onlyAsksPresence()}
 	j.build = keyedRows{account: task.Memory, keys: spec.requiredKeys()}
 	j.prober, err = newProber(task, spec)
 	task.OnClose(j.finish)
@@ -134,14 +135,16 @@ type sharedTable struct {
 }
 
 func (j *hashJoin) beginShared(pass *joinPass) error {
-	value, release, err := j.task.Memory.Share(j.options.SharedName, j.task.Check, func(account *memory.Account) (any, error) {
+	value, release, err := j.task.Memory.Share(fmt.Sprint(j.options.SharedName, j.tuning), j.task.Check, func(account *memory.Account) (any, error) {
 		table := newTable(account, j.spec.Build)
 		if complete, err := j.fill(table, pass.build); err != nil {
 			return nil, err
 		} else if !complete {
 			return nil, j.replace(pass, table)
 		}
-		j.index(table, tuning{Shared: true, NewestFirst: j.tuning.NewestFirst})
+		shared := j.tuning
+		shared.Shared = true
+		j.index(table, shared)
 		return sharedTable{table, j.build.dropped}, nil
 	})
 	if shared, built := value.(sharedTable); built {

@@ -5,6 +5,7 @@ import (
 
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/vector"
+	"bellows.dev/bellows/kernels"
 )
 
 // index finds the build rows of a slot. It is a bitmap of the slots in use, small enough to stay in
@@ -29,8 +30,8 @@ func rankOf(words []word, slot uint64) int32 {
 	return int32(w.before) + int32(bits.OnesCount32(w.used&(1<<(slot&31)-1)))
 }
 
-// build indexes some of a table's n rows. A slot lists its rows in the order given.
-func (x *index) build(account *memory.Account, keys []*vector.Vector, n int, rows []int32) {
+// build indexes some of a table's n rows. A slot lists its rows in the order given, unless only its use matters.
+func (x *index) build(account *memory.Account, keys []*vector.Vector, n int, rows []int32, onlyUse bool) {
 	var scratch memory.Buffer[uint64]
 	defer scratch.Free(account)
 	slots := scratch.Resize(account, n)
@@ -38,6 +39,9 @@ func (x *index) build(account *memory.Account, keys []*vector.Vector, n int, row
 	words := x.words.Grow(account, int(x.count>>5)+1)
 	for _, row := range rows {
 		words[slots[row]>>5].used |= 1 << (slots[row] & 31)
+	}
+	if onlyUse {
+		return
 	}
 	used := 0
 	for i := range words {
@@ -75,37 +79,18 @@ func (x *index) build(account *memory.Account, keys []*vector.Vector, n int, row
 
 // test sets each row's slot, and its bit in hits if the slot is in use. It ignores NULLs.
 func (x *index) test(keys []*vector.Vector, scratch *memory.Buffer[uint64], account *memory.Account, slots []uint32, hits vector.Bitmap) {
-	single := x.exact && len(keys) == 1
+	single, n := x.exact && len(keys) == 1, len(slots)
 	switch {
 	case single && keys[0].Int32 != nil:
-		testOffsets(x, keys[0].Int32, x.spans[0].least, slots, hits)
+		kernels.OffsetsInt32(keys[0].Int32[:n], int32(x.spans[0].least), uint32(x.count), slots)
 	case single && keys[0].Int64 != nil:
-		testOffsets(x, keys[0].Int64, x.spans[0].least, slots, hits)
+		kernels.OffsetsInt64(keys[0].Int64[:n], x.spans[0].least, uint32(x.count), slots)
 	default:
-		wide := scratch.Resize(account, len(slots))
+		wide := scratch.Resize(account, n)
 		x.assign(keys, wide)
-		testOffsets(x, memory.Cast[int64](wide), 0, slots, hits)
+		kernels.OffsetsInt64(memory.Cast[int64](wide), 0, uint32(x.count), slots)
 	}
-}
-
-func testOffsets[T integer](x *index, values []T, least int64, slots []uint32, hits vector.Bitmap) {
-	for i := range hits {
-		from, to := i*64, min(i*64+64, len(slots))
-		hits[i] = testWord(x.words.Slice(), x.count, values[from:to], least, slots[from:to])
-	}
-}
-
-//go:noinline
-func testWord[T integer](words []word, count uint64, values []T, least int64, slots []uint32) (hits uint64) {
-	slots = slots[:len(values)]
-	for i, value := range values {
-		// The compiler makes min a branch when it feeds a load.
-		offset := uint64(int64(value) - least)
-		slot := count ^ (count^offset)&-uint64(oneIf(offset < count))
-		slots[i] = uint32(slot)
-		hits = hits<<1 | uint64(words[slot>>5].used>>(slot&31)&1)
-	}
-	return bits.Reverse64(hits) >> (64 - len(values))
+	kernels.GatherLowBits(memory.Cast[uint64](x.words.Slice()), memory.Cast[int32](slots), hits)
 }
 
 func (x *index) size() int64 { return x.words.Size() + x.starts.Size() + x.order.Size() }

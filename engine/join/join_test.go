@@ -183,11 +183,11 @@ func TestASemiJoinDoesNotTryEveryPairOfAFrequentKey(t *testing.T) {
 	}
 }
 
-func TestASharedTableEmitsCodesUnlessItsStringsAreTooLarge(t *testing.T) {
-	for length, codes := range map[int]bool{10: true, 30_000: false} {
+func TestASharedTableEmitsEachStringOnceUnlessTheyAreTooLarge(t *testing.T) {
+	for length, entries := range map[int]int{10: 50, 60_000: 100} {
 		c := newJoinCase(join.Inner, []vector.Type{enginetest.Int64}, enginetest.String)
 		for i := range 100 {
-			c.build = append(c.build, numberRows(c, fmt.Sprintf("%0*d", length, i), [2]any{i, 0})...)
+			c.build = append(c.build, numberRows(c, fmt.Sprintf("%0*d", length, i/2), [2]any{i, 0})...)
 		}
 		c.probe = c.build[99:]
 		task, layout := enginetest.NewTask(t, 64<<20), enginetest.Layout{BatchRows: 4096}
@@ -197,7 +197,7 @@ func TestASharedTableEmitsCodesUnlessItsStringsAreTooLarge(t *testing.T) {
 			t.Fatal(err)
 		}
 		batch, err := top.Next()
-		if err != nil || (batch.Columns[7].Dictionary != nil) != codes || batch.Columns[7].Value(0) != c.probe[0][3] {
+		if err != nil || batch.Columns[7].Dictionary.Len != entries || batch.Columns[7].Value(0) != c.probe[0][3] {
 			t.Errorf("strings of %d bytes are wrong, or in the wrong form: %v", length, err)
 		}
 	}

@@ -46,7 +46,7 @@ func (o *output) pairs(p pairs, probe *vector.Batch, table *buildTable, padded b
 	case padded:
 		o.copyPadded(table, buildRows)
 	default:
-		o.copySide(Build, table.columns, buildRows)
+		o.copyBuild(table, buildRows)
 	}
 	return &o.batch
 }
@@ -63,14 +63,23 @@ func increasing(rows []int32) bool {
 // spread selects the pairs' probe rows, and returns a build row for each of the batch's n rows.
 func (o *output) spread(p pairs, n int) []int32 {
 	rows := o.rows.Resize(o.account, n)
-	clear(rows)
 	o.batch.Len, o.batch.Selection = n, o.selection.Resize(o.account, vector.Words(n))
 	clear(o.batch.Selection)
-	setAll(o.batch.Selection, p.probe)
-	for i, row := range p.probe {
-		rows[row] = p.build[i]
-	}
+	setAscending(o.batch.Selection, p.probe)
+	copy(rows, p.build)
+	kernels.Spread32(rows, o.batch.Selection, p.len())
 	return rows
+}
+
+// setAscending keeps each word in a register while it grows, so that no store is waited for.
+func setAscending(bits vector.Bitmap, rows []int32) {
+	var word uint64
+	at := int32(-1)
+	for _, row := range rows {
+		word = word&-uint64(oneIf(row>>6 == at)) | 1<<(row&63)
+		at = row >> 6
+		bits[at] = word
+	}
 }
 
 func setAll(bits vector.Bitmap, rows []int32) {
@@ -86,7 +95,7 @@ func (o *output) copyPadded(table *buildTable, rows []int32) {
 	for i, row := range rows {
 		rows[i] = max(row, 0)
 	}
-	o.copySide(Build, table.columns, rows)
+	o.copyBuild(table, rows)
 	for i, column := range o.spec.Output {
 		if column.Side == Build {
 			o.copies[i].Validity().And(present)
@@ -116,7 +125,7 @@ func (o *output) probeRows(probe *vector.Batch, selection, matched vector.Bitmap
 // buildRows emits rows of the table alone.
 func (o *output) buildRows(table *buildTable, rows []int32, matched vector.Bitmap) *vector.Batch {
 	o.batch.Len, o.batch.Selection = len(rows), nil
-	o.copySide(Build, table.columns, rows)
+	o.copyBuild(table, rows)
 	o.nullSide(Probe)
 	o.copyExists(matched, table.Len(), rows)
 	return &o.batch
@@ -131,6 +140,18 @@ func (o *output) copySide(side Side, columns []*vector.Vector, rows []int32) {
 			o.batch.Columns[i] = columns[column.Index]
 		default:
 			o.batch.Columns[i] = o.copies[i].Gather(columns[column.Index], rows)
+		}
+	}
+}
+
+func (o *output) copyBuild(table *buildTable, rows []int32) {
+	for i, column := range o.spec.Output {
+		switch {
+		case column.Side != Build:
+		case table.referred[column.Index] != nil:
+			o.batch.Columns[i] = o.copies[i].Refer(table.columns[column.Index], table.referred[column.Index], rows)
+		default:
+			o.batch.Columns[i] = o.copies[i].Gather(table.columns[column.Index], rows)
 		}
 	}
 }

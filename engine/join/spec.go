@@ -91,6 +91,9 @@ type Spec struct {
 	startsMatched bool
 }
 
+// onlyAsksPresence is true of a join that needs nothing of the build side but which keys it has.
+func (s *Spec) onlyAsksPresence() bool { return s.Type.TestsProbe() && s.Condition == nil }
+
 // requiredKeys returns the columns in which a NULL makes a build row useless.
 func (s *Spec) requiredKeys() []int {
 	if s.Type.KeepsLoneBuild() {

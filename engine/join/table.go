@@ -29,6 +29,8 @@ type buildTable struct {
 
 	columns, keys []*vector.Vector
 	dictionaries  []*dictionary
+	// referred has each flat column of strings as a dictionary of its rows, so that emitting them copies no text.
+	referred []*vector.Dictionary
 	// rowBytes bounds the size of the strings of any row. Coded ones count, since a sort or a shuffle copies them out.
 	rowBytes int
 }
@@ -39,6 +41,8 @@ type tuning struct {
 	Shared bool
 	// NewestFirst lists the rows of a key in reverse, as Spark's hash tables do.
 	NewestFirst bool
+	// OnlyPresence says that the probe only asks whether the table has a key.
+	OnlyPresence bool
 }
 
 // newTable returns an empty table that allocates from an account.
@@ -69,7 +73,7 @@ func (t *buildTable) Append(batch *vector.Batch) bool {
 // Finish indexes the rows.
 func (t *buildTable) Finish(tuning tuning) {
 	t.columns = slices.Clone(t.Rows().Columns)
-	t.keys = t.input.KeysOf(nil, t.Rows())
+	t.keys, t.referred = t.input.KeysOf(nil, t.Rows()), make([]*vector.Dictionary, len(t.columns))
 	if t.Len() == 0 {
 		return
 	}
@@ -87,16 +91,26 @@ func (t *buildTable) Finish(tuning tuning) {
 		denseLimit = min(denseLimit, max(minimumSlots, hashedSlotsPerRow*uint64(len(rows))))
 	}
 	t.index.slotting = chooseSlotting(spansOf(t.keys, rows), len(rows), denseLimit)
-	t.index.build(t.account, t.keys, t.Len(), rows)
+	t.index.build(t.account, t.keys, t.Len(), rows, tuning.OnlyPresence && t.index.exact)
 
 	for i, column := range t.columns {
-		if tuning.Shared && column.Type.Kind == vector.String {
-			if d := newDictionary(t.account, column); d != nil {
-				t.columns[i], t.dictionaries = &d.encoded, append(t.dictionaries, d)
-			}
+		if column.Type.Kind == vector.String {
+			t.encode(i, tuning.Shared && !tuning.OnlyPresence)
 		}
 		t.rowBytes += longestString(column)
 	}
+}
+
+func (t *buildTable) encode(column int, distinct bool) {
+	if distinct {
+		if d := newDictionary(t.account, t.columns[column]); d != nil {
+			t.columns[column], t.dictionaries = &d.encoded, append(t.dictionaries, d)
+			return
+		}
+	}
+	strings := *t.columns[column]
+	strings.Valid = nil
+	t.referred[column] = vector.NewDictionary(&strings)
 }
 
 // keyedRows returns the rows that have no NULL key.
@@ -133,5 +147,5 @@ func (t *buildTable) Free() {
 	for _, d := range t.dictionaries {
 		d.free(t.account)
 	}
-	t.columns, t.keys, t.dictionaries, t.rowBytes = nil, nil, nil, 0
+	t.columns, t.keys, t.dictionaries, t.referred, t.rowBytes = nil, nil, nil, nil, 0
 }

@@ -1,6 +1,7 @@
 package operator_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -15,7 +16,7 @@ func TestAPartialAggregatePassesRowsOnlyWhileGroupingDoesNotPay(t *testing.T) {
 	types, padding := []vector.Type{Int64, String, Int64, Float64}, string(make([]byte, 400))
 	var rows []Row
 	for i := range total {
-		row := Row{Of(Int64, i), Of(String, padding), Of(Int64, i), Of(Float64, 1.0)}
+		row := Row{Of(Int64, i), Of(String, fmt.Sprint(padding, i)), Of(Int64, i), Of(Float64, 1.0)}
 		if i >= distinct {
 			row[0], row[1] = Of(Int64, nil), Of(String, "")
 		}

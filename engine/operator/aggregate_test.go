@@ -190,6 +190,47 @@ func TestOverflowOfSums(t *testing.T) {
 	}
 }
 
+func TestDecimalSumsOutgrowSixtyFourBits(t *testing.T) {
+	types := []vector.Type{Int32, Decimal(18, 0)}
+	var rows []Row
+	for i := range 600 {
+		// New groups keep coming, before and after the values grow.
+		rows = append(rows, Row{Of(Int32, i%(i/40+1)), Of(types[1], Ten(min(17, i/10)))})
+	}
+	aggregation := expr.Aggregation{
+		Keys:      []*expr.Expr{expr.Column(0, Int32)},
+		Functions: []*expr.Aggregate{aggregateOf("sum", 1, types[1]), aggregateOf("avg", 1, types[1])},
+	}
+	for _, batchRows := range []int{1, 7, 4096} {
+		got, err := run(NewTask(t, 64<<20), Layout{BatchRows: batchRows}, types, rows, aggregation)
+		if want := groupBy(aggregation, rows); err != nil || Text(got) != Text(want) {
+			t.Errorf("in batches of %d: got %v\n%swant\n%s", batchRows, err, Text(got), Text(want))
+		}
+	}
+}
+
+func TestGroupsOfSeveralStrings(t *testing.T) {
+	types := []vector.Type{String, String, String, String, Int64}
+	var rows []Row
+	for i := range 12_000 {
+		row := Row{Of(String, fmt.Sprint(i%3000)), Of(String, strings.Repeat("é", i%300)), Of(String, fmt.Sprint(i/5000)), Of(String, nil), Of(Int64, i)}
+		if i%7 < 2 {
+			row[i%7] = Of(String, nil)
+		}
+		rows = append(rows, row)
+	}
+	aggregation := expr.Aggregation{Functions: []*expr.Aggregate{aggregateOf("sum", 4, Int64)}}
+	for i, t := range types[:4] {
+		aggregation.Keys = append(aggregation.Keys, expr.Column(i, t))
+	}
+	want := Text(groupBy(aggregation, rows))
+	for _, layout := range []Layout{{BatchRows: 4096}, {BatchRows: 4096, Dictionaries: true}, {BatchRows: 500, Dictionaries: true, Padded: true}} {
+		if got, err := run(NewTask(t, 64<<20), layout, types, rows, aggregation); err != nil || Text(got) != want {
+			t.Errorf("%+v: got %d other groups, %v", layout, len(got), err)
+		}
+	}
+}
+
 func TestAnOverflowedStateSpoilsTheMerge(t *testing.T) {
 	for name, second := range map[string]vector.Value{"sum": Of(Bool, false), "avg": Of(Int64, 2)} {
 		aggregation := expr.Aggregation{Functions: []*expr.Aggregate{aggregateOf(name, 0, Decimal(9, 2))}}

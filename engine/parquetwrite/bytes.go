@@ -16,6 +16,7 @@ type byteArrays struct {
 	page, entries memory.Buffer[byte]
 	starts        memory.Buffer[int]
 	table         memory.Buffer[stringSlot]
+	origins       origins
 }
 
 // A plain value is its length and then its bytes.
@@ -26,6 +27,7 @@ func plainString(plain []byte) []byte {
 }
 
 func (b *byteArrays) append(v *vector.Vector, rows []int32) error {
+	b.origins.append(b.account, v, rows)
 	if v.Dictionary != nil {
 		entries := b.codes.Resize(b.account, len(rows))
 		for i, row := range rows {
@@ -98,10 +100,14 @@ func leadingWord(value []byte) uint64 {
 	return binary.BigEndian.Uint64(value[:8]) &^ (math.MaxUint64 >> (8 * min(len(value), 8)))
 }
 
-func (b *byteArrays) clearPage() { truncate(b.account, &b.page, 0) }
+func (b *byteArrays) clearPage() {
+	truncate(b.account, &b.page, 0)
+	b.origins.clear(b.account)
+}
 
 func (b *byteArrays) free() {
 	b.page.Free(b.account)
+	b.origins.free(b.account)
 	b.seal(0)
 }
 

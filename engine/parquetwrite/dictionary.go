@@ -77,7 +77,12 @@ var seed = maphash.MakeSeed()
 func (b *byteArrays) encode(codes []int32) {
 	page, table := b.page.Slice(), b.table.Slice()
 	entries, starts := b.entries.Slice(), b.starts.Slice()
+	places, known := b.origins.places.Slice(), b.origins.known.Slice()
 	for i := range codes {
+		if code := known[places[i]]; code != 0 {
+			codes[i], page = code-1, page[lengthBytes+len(plainString(page)):]
+			continue
+		}
 		if 2*len(starts) >= len(table) {
 			table = b.growTable()
 		}
@@ -95,6 +100,7 @@ func (b *byteArrays) encode(codes []int32) {
 			table[slot] = stringSlot{hash, int32(len(starts))}
 		}
 		codes[i], page = table[slot].code-1, page[lengthBytes+len(value):]
+		known[places[i]], known[noPlace] = table[slot].code, 0
 	}
 }
 

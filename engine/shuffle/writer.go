@@ -1,12 +1,11 @@
 package shuffle
 
 import (
-	"fmt"
-
 	"bellows.dev/bellows/engine/frame"
 	"bellows.dev/bellows/engine/memory"
 	"bellows.dev/bellows/engine/operator"
 	"bellows.dev/bellows/engine/vector"
+	"bellows.dev/bellows/kernels"
 )
 
 // The writer buffers rows until each partition has enough for a frame worth its overhead. More would
@@ -36,9 +35,10 @@ type writer struct {
 	rows    *vector.Builder
 	encoder *frame.Encoder
 	// targets has each buffered row's partition.
-	targets, order, ends memory.Buffer[int32]
-	runs                 *runs
-	out                  *outbox
+	targets, selected memory.Buffer[int32]
+	sorter            sorter
+	runs              *runs
+	out               *outbox
 }
 
 // NewWriter returns an operator with no batches. Its Next sends all of its input as frames, partition
@@ -95,16 +95,20 @@ func (w *writer) buffer(batch *vector.Batch) {
 	start := w.rows.Len()
 	targets := w.targets.Extend(w.task.Memory, start+batch.Len)[start:]
 	w.Partitioner(batch.Columns[len(w.Types):], targets)
-	kept := 0
-	for row := range batch.Selection.Rows() {
-		targets[kept] = targets[row]
-		kept++
-	}
 	columns := make([]*vector.Vector, len(w.Types))
 	for i := range columns {
 		columns[i] = withinPrecision(batch.Columns[i])
 	}
-	w.rows.Append(&vector.Batch{Len: batch.Len, Columns: columns, Selection: batch.Selection})
+	if batch.Selection == nil {
+		w.rows.Append(&vector.Batch{Len: batch.Len, Columns: columns})
+		return
+	}
+	rows := w.selected.Resize(w.task.Memory, batch.Len)
+	rows = rows[:kernels.SelectIndexes(batch.Selection, rows)]
+	for i, row := range rows {
+		targets[i] = targets[row]
+	}
+	w.rows.AppendRows(columns, rows)
 }
 
 // withinPrecision makes a partial sum with too many digits NULL, as Spark does when it writes one to a row.
@@ -147,7 +151,7 @@ func (w *writer) flush(emit func(partition int32, encoded []byte) error) error {
 	if count == 0 {
 		return nil
 	}
-	order, ends, err := w.sort()
+	order, ends, err := w.sorter.sort(w.task.Memory, w.targets.Slice()[:count], w.Partitions)
 	if err != nil {
 		return err
 	}
@@ -170,31 +174,9 @@ func (w *writer) flush(emit func(partition int32, encoded []byte) error) error {
 	return w.task.Check()
 }
 
-// sort is a counting sort. It returns the buffered rows by partition, and where each partition's end.
-func (w *writer) sort() (order, ends []int32, err error) {
-	targets := w.targets.Slice()[:w.rows.Len()]
-	order, ends = w.order.Resize(w.task.Memory, len(targets)), w.ends.Resize(w.task.Memory, w.Partitions)
-	clear(ends)
-	for _, target := range targets {
-		if target < 0 || int(target) >= len(ends) {
-			return nil, nil, fmt.Errorf("a row is for partition %d of %d", target, len(ends))
-		}
-		ends[target]++
-	}
-	var start int32
-	for partition, count := range ends {
-		ends[partition], start = start, start+count
-	}
-	for row, target := range targets {
-		order[ends[target]] = int32(row)
-		ends[target]++
-	}
-	return order, ends, nil
-}
-
 func (w *writer) free() {
 	w.rows.Free()
 	w.encoder.Free()
 	w.targets.Free(w.task.Memory)
-	w.order.Free(w.task.Memory)
+	w.sorter.order.Free(w.task.Memory)
 }

@@ -14,7 +14,9 @@ type buffer struct {
 	task  *operator.Task
 	types []vector.Type
 	// rows has the keys as its last column.
-	rows    *vector.Builder
+	rows *vector.Builder
+	// pools has one for each column that rows holds as codes.
+	pools   map[int]*pool
 	scratch []*vector.Vector
 	order   memory.Buffer[int32]
 	// unread is the sorted rows that next has not returned.
@@ -25,7 +27,7 @@ type buffer struct {
 
 func newBuffer(task *operator.Task, types []vector.Type) *buffer {
 	b := &buffer{task: task, types: slices.Concat(types, []vector.Type{sortkey.Type})}
-	b.rows = vector.NewBuilder(task.Memory, b.types)
+	b.rows, b.pools = vector.NewBuilder(task.Memory, b.types), map[int]*pool{}
 	for range types {
 		column := vector.NewStorage(task.Memory)
 		b.columns, b.batch.Columns = append(b.columns, column), append(b.batch.Columns, column.Vector())
@@ -33,9 +35,48 @@ func newBuffer(task *operator.Task, types []vector.Type) *buffer {
 	return b
 }
 
+func (b *buffer) newRows() *vector.Builder {
+	types := slices.Clone(b.types)
+	for i := range b.pools {
+		types[i] = codeType
+	}
+	return vector.NewBuilder(b.task.Memory, types)
+}
+
+// choosePools judges by the first batch of an empty buffer, and holds until free.
+func (b *buffer) choosePools(batch *vector.Batch) {
+	for i, column := range batch.Columns {
+		if b.pools[i] == nil && isWorthPooling(column) {
+			b.pools[i] = newPool(b.task.Memory, b.types[i])
+		}
+	}
+	b.rows.Free()
+	b.rows = b.newRows()
+}
+
 func (b *buffer) add(batch *vector.Batch, keys *vector.Vector, selection vector.Bitmap) {
 	b.scratch = append(append(b.scratch[:0], batch.Columns...), keys)
+	for i, p := range b.pools {
+		b.scratch[i] = p.encode(b.scratch[i])
+	}
 	b.rows.Append(&vector.Batch{Len: batch.Len, Columns: b.scratch, Selection: selection})
+}
+
+// stored returns the rows without their keys. It is valid until the next call.
+func (b *buffer) stored() []*vector.Vector {
+	b.scratch = append(b.scratch[:0], b.rows.Batch().Columns[:len(b.columns)]...)
+	for i, p := range b.pools {
+		b.scratch[i] = p.decode(b.scratch[i])
+	}
+	return b.scratch
+}
+
+func (b *buffer) size() int64 {
+	size := b.rows.Size()
+	for _, p := range b.pools {
+		size += p.strings.Size()
+	}
+	return size
 }
 
 func (b *buffer) keys() *vector.Vector { return b.rows.Batch().Columns[len(b.columns)] }
@@ -49,7 +90,7 @@ func (b *buffer) sort(limit int) error {
 
 // dropAllButUnread keeps the unread rows, in their order, as if only they had been added.
 func (b *buffer) dropAllButUnread() {
-	kept := vector.NewBuilder(b.task.Memory, b.types)
+	kept := b.newRows()
 	kept.AppendRows(b.rows.Batch().Columns, b.unread)
 	b.rows.Free()
 	b.rows, b.unread = kept, nil
@@ -62,8 +103,8 @@ func (b *buffer) next(maxBytes int) *vector.Batch {
 	}
 	rows := b.unread[:b.fitting(maxBytes)]
 	b.unread, b.batch.Len = b.unread[len(rows):], len(rows)
-	for i, column := range b.columns {
-		column.Gather(b.rows.Batch().Columns[i], rows)
+	for i, column := range b.stored() {
+		b.columns[i].Gather(column, rows)
 	}
 	return &b.batch
 }
@@ -73,13 +114,8 @@ func (b *buffer) fitting(maxBytes int) int {
 	rows := b.unread[:min(len(b.unread), b.task.BatchRows, max(1, maxBytes/(8*len(b.types))))]
 	for {
 		size := 0
-		for _, column := range b.rows.Batch().Columns[:len(b.columns)] {
-			if column.Type.Kind != vector.String && !column.Type.IsNested() {
-				continue
-			}
-			for _, row := range rows {
-				size += column.VariableBytes(int(row), int(row)+1)
-			}
+		for _, column := range b.stored() {
+			size += column.VariableBytesAt(rows)
 		}
 		if size <= maxBytes || len(rows) == 1 {
 			return len(rows)
@@ -90,6 +126,13 @@ func (b *buffer) fitting(maxBytes int) int {
 
 func (b *buffer) free() {
 	b.rows.Free()
+	if len(b.pools) > 0 {
+		for _, p := range b.pools {
+			p.free()
+		}
+		clear(b.pools)
+		b.rows = b.newRows()
+	}
 	b.order.Free(b.task.Memory)
 	b.unread = nil
 	for _, column := range b.columns {

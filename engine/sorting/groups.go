@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"bellows.dev/bellows/engine/sortkey"
+	"bellows.dev/bellows/engine/vector"
 )
 
 // firstThinning is a number of rows that can be sorted within the processor's cache.
@@ -19,15 +20,27 @@ type GroupLimit struct {
 	Limit   int
 }
 
-// thin drops the rows that are beyond the limit even among the buffer's own. It comes ever more
-// seldom when that is few of them.
+// thin drops the rows that are beyond the limit even among the buffer's own, if they are half or more.
+// It comes ever more seldom when they are few.
 func (s *sorter) thin() error {
 	if err := s.buffer.sort(NoLimit); err != nil {
 		return err
 	}
+	s.skipLowRanks()
+	kept := len(s.buffer.unread)
+	s.thinAt = max(firstThinning, 8*kept)
+	if 2*kept <= s.buffer.rows.Len() {
+		s.buffer.dropAllButUnread()
+	}
+	return nil
+}
+
+// skipLowRanks takes those rows out of a sorted buffer's unread ones.
+func (s *sorter) skipLowRanks() {
 	encoder := sortkey.NewEncoder(s.task.Memory, s.Orders[:s.Groups.Keys])
 	defer encoder.Free()
-	keys, groups := s.buffer.keys(), encode(encoder, s.buffer.rows.Batch(), s.Keys[:s.Groups.Keys])
+	rows := &vector.Batch{Len: s.buffer.rows.Len(), Columns: s.buffer.stored()}
+	keys, groups := s.buffer.keys(), encode(encoder, rows, s.Keys[:s.Groups.Keys])
 	numbered, dense := s.Groups.Ranking == "row_number", s.Groups.Ranking == "dense_rank"
 	kept := s.buffer.unread[:0]
 	var number, rank, previous int
@@ -46,7 +59,5 @@ func (s *sorter) thin() error {
 			kept = append(kept, index)
 		}
 	}
-	s.buffer.unread, s.thinAt = kept, max(firstThinning, 8*len(kept))
-	s.buffer.dropAllButUnread()
-	return nil
+	s.buffer.unread = kept
 }

@@ -25,7 +25,7 @@ func (s *sorter) spill() error {
 	if s.buffer.rows.Len() == 0 {
 		return nil
 	}
-	if err := s.buffer.sort(s.Limit); err != nil {
+	if err := s.sortBuffer(); err != nil {
 		return err
 	}
 	written, err := s.writeRun(func(maxBytes int) (*vector.Batch, error) { return s.buffer.next(maxBytes), nil })

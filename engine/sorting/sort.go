@@ -98,13 +98,21 @@ func (s *sorter) consume() error {
 	s.threshold.Free(s.task.Memory)
 	s.below.Free(s.task.Memory)
 	if len(s.runs) == 0 {
-		return s.buffer.sort(s.Limit)
+		return s.sortBuffer()
 	}
 	if err := s.spill(); err != nil {
 		return err
 	}
 	runs, err := s.reduce(s.runs)
 	s.merge = s.newMerge(runs)
+	return err
+}
+
+func (s *sorter) sortBuffer() error {
+	err := s.buffer.sort(s.Limit)
+	if err == nil && s.Groups != nil && s.Limit == NoLimit && s.buffer.rows.Len() > 0 {
+		s.skipLowRanks()
+	}
 	return err
 }
 
@@ -118,6 +126,10 @@ func encode(encoder *sortkey.Encoder, batch *vector.Batch, keys []int) *vector.V
 
 func (s *sorter) add(batch *vector.Batch) error {
 	keys := encode(s.encoder, batch, s.Keys)
+	// A pool never shrinks, which the rows of a sort with a limit do.
+	if s.buffer.rows.Len() == 0 && s.Limit == NoLimit {
+		s.buffer.choosePools(batch)
+	}
 	s.buffer.add(batch, keys, s.candidates(keys, batch.Selection))
 	var err error
 	if rows := s.buffer.rows.Len(); rows/2 >= s.Limit {
@@ -129,7 +141,7 @@ func (s *sorter) add(batch *vector.Batch) error {
 		return err
 	}
 	// Growing takes as much again for a moment, and what that leaves free serves the operators above.
-	size := s.buffer.rows.Size()
+	size := s.buffer.size()
 	if size < minRunBytes || size < maxRunBytes && s.task.Memory.Allows(size+int64(s.buffer.rows.Len())*radixBytesPerRow) {
 		return nil
 	}

@@ -54,6 +54,39 @@ func TestSortIsStable(t *testing.T) {
 	})
 }
 
+// pieces gives the batches of one source after another.
+type pieces []operator.Operator
+
+func (p *pieces) Next() (*vector.Batch, error) {
+	for ; len(*p) > 0; *p = (*p)[1:] {
+		if batch, err := (*p)[0].Next(); batch != nil || err != nil {
+			return batch, err
+		}
+	}
+	return nil, nil
+}
+
+func TestStringsThatComeCodedAndThenOtherwise(t *testing.T) {
+	types, task := []vector.Type{Int32, String}, NewTask(t, 64<<20)
+	spec := specOf(types, []sortkey.Order{{}}, sorting.NoLimit)
+	var all []Row
+	var input pieces
+	for piece, layout := range []Layout{
+		{BatchRows: 4096, Dictionaries: true}, {BatchRows: 64}, {BatchRows: 3, Dictionaries: true, Padded: true}, {BatchRows: 500, Dictionaries: true},
+	} {
+		for i := range 1000 {
+			if all = append(all, Row{Of(Int32, i*7%100), Of(String, fmt.Sprint(piece, i%9))}); i%11 == 0 {
+				all[len(all)-1][1] = Of(String, nil)
+			}
+		}
+		input = append(input, NewSource(task, layout, types, all[1000*piece:]))
+	}
+	got, err := Collect(sorting.New(task, &input, spec, operator.Metrics{}))
+	if err != nil || Text(got) != Text(naiveSort(spec, all)) {
+		t.Errorf("got %d other rows, %v", len(got), err)
+	}
+}
+
 func TestGroupLimitDropsOnlyRowsBeyondIt(t *testing.T) {
 	types, random := []vector.Type{String, Int32, Int32}, rand.New(rand.NewPCG(1, 1))
 	var rows []Row

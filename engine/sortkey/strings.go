@@ -14,11 +14,23 @@ const escape = 1
 func mayNeedEscapes(v *vector.Vector) bool {
 	if v.Dictionary != nil {
 		if v.Dictionary.Len > 8*v.Len {
-			return true
+			return anyRowNeedsEscapes(v)
 		}
 		v = &v.Dictionary.Vector
 	}
-	text := v.Bytes[v.Offsets[0]:v.Offsets[v.Len]]
+	return needsEscapes(v.Bytes[v.Offsets[0]:v.Offsets[v.Len]])
+}
+
+func anyRowNeedsEscapes(v *vector.Vector) bool {
+	for row := range v.Len {
+		if needsEscapes(v.StringAt(row)) {
+			return true
+		}
+	}
+	return false
+}
+
+func needsEscapes(text []byte) bool {
 	return bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, escape) >= 0
 }
 

@@ -139,25 +139,26 @@ func (c *columnBuilder) appendStrings(account *memory.Account, source *Vector, r
 			offsets[i] = int32(start) + offset - source.Offsets[0]
 		}
 	case source.Dictionary == nil:
-		c.extendBytes(account, measureStrings(source, rows, offsets))
-		copyStrings(source, rows, offsets, v.Bytes)
+		c.extendBytes(account, MeasureStrings(source, rows, nil, offsets))
+		CopyStrings(source, rows, offsets, v.Bytes)
 	default:
 		c.appendCodes(account, source, rows, offsets)
 	}
 }
 
 func (c *columnBuilder) appendCodes(account *memory.Account, source *Vector, rows, offsets []int32) {
-	codes, strings, end := c.codes.Resize(account, len(offsets)-1), &source.Dictionary.Vector, int(offsets[0])
-	for i := range codes {
-		row := rowAt(rows, i)
-		// The code under a NULL may be that of a long string.
-		if codes[i] = source.Codes[row]; source.IsValid(row) {
-			end += int(strings.Offsets[codes[i]+1] - strings.Offsets[codes[i]])
+	codes, valid, strings := source.Codes, source.Valid, &source.Dictionary.Vector
+	if rows != nil {
+		codes = c.codes.Resize(account, len(rows))
+		if kernels.Gather32(source.Codes, rows, codes); valid != nil {
+			valid = c.bits.Resize(account, Words(len(rows)))
+			kernels.GatherBits(source.Valid, rows, valid)
 		}
-		offsets[i+1] = int32(end)
 	}
-	c.extendBytes(account, end)
-	copyStrings(strings, codes, offsets, c.vector.Bytes)
+	codes = codes[:len(offsets)-1]
+	// The code under a NULL may be that of a long string.
+	c.extendBytes(account, MeasureStrings(strings, codes, valid, offsets))
+	CopyStrings(strings, codes, offsets, c.vector.Bytes)
 }
 
 func (c *columnBuilder) extendBytes(account *memory.Account, size int) {

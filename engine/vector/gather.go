@@ -21,9 +21,26 @@ func (s *Storage) Gather(source *Vector, rows []int32) *Vector {
 	default:
 		s.gatherFlat(s.Reset(source.Type, n), source, rows)
 	}
-	if source.Valid != nil {
-		kernels.GatherBits(source.Valid, rows, s.Validity())
+	s.vector.Valid = s.GatherValidity(source, rows)
+	return &s.vector
+}
+
+// GatherValidity returns the validity of some rows, which is nil if none is NULL. It takes the place of the storage's own.
+func (s *Storage) GatherValidity(source *Vector, rows []int32) Bitmap {
+	if source.Valid == nil {
+		return nil
 	}
+	valid := Bitmap(s.valid.Resize(s.account, Words(len(rows))))
+	if kernels.GatherBits(source.Valid, rows, valid); valid.Count() == len(rows) {
+		return nil
+	}
+	return valid
+}
+
+// Refer makes strings that are codes into a dictionary of all the rows of a flat vector, and so copies no text.
+func (s *Storage) Refer(source *Vector, all *Dictionary, rows []int32) *Vector {
+	copy(s.ResetCodes(all, len(rows)).Codes, rows)
+	s.vector.Valid = s.GatherValidity(source, rows)
 	return &s.vector
 }
 
@@ -38,8 +55,8 @@ func (s *Storage) gatherFlat(target, source *Vector, rows []int32) {
 	case Float64:
 		kernels.Gather64(memory.Cast[int64](source.Float64), rows, memory.Cast[int64](target.Float64))
 	case String:
-		s.ReserveBytes(measureStrings(source, rows, target.Offsets))
-		copyStrings(source, rows, target.Offsets, target.Bytes)
+		s.ReserveBytes(MeasureStrings(source, rows, nil, target.Offsets))
+		CopyStrings(source, rows, target.Offsets, target.Bytes)
 	default:
 		kernels.Gather32(source.Int32, rows, target.Int32)
 	}

@@ -36,6 +36,26 @@ func (v *Vector) VariableBytes(start, end int) (size int) {
 	return size
 }
 
+// VariableBytesAt returns the same for some rows.
+func (v *Vector) VariableBytesAt(rows []int32) (size int) {
+	if v.Type.Kind == String && v.Dictionary == nil {
+		for _, row := range rows {
+			size += int(v.Offsets[row+1] - v.Offsets[row])
+		}
+	} else if v.Dictionary != nil {
+		offsets := v.Dictionary.Offsets
+		for _, row := range rows {
+			code := v.Codes[row]
+			size += int(offsets[code+1] - offsets[code])
+		}
+	} else if v.Type.Kind >= String {
+		for _, row := range rows {
+			size += v.VariableBytes(int(row), int(row)+1)
+		}
+	}
+	return size
+}
+
 // VariableBytes returns the same for one value.
 func (v Value) VariableBytes() int {
 	size := len(v.Text)

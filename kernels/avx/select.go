@@ -157,3 +157,40 @@ func blend(e element) instruction {
 	}
 	return VPBLENDMD
 }
+
+// gatherBits reads 32 bits from each element of so many bytes. A word is built from its last row down, through the carry.
+func gatherBits(name string, stride uint8) {
+	sharedKernel(name, "func(values []uint64, indexes []int32, out []uint64)")
+	values, indexes, out := base("values"), base("indexes"), base("out")
+	const rows = 16
+	loop("loop", length("indexes"), rows, func(row reg.Register) {
+		word := GP32()
+		XORL(word, word)
+		for after := rows - 1; after >= 0; after-- {
+			index, bits := GP32(), GP64()
+			MOVL(at(indexes, row, int32s, after), index)
+			MOVL(index, bits.As32())
+			SHRL(U8(5), bits.As32())
+			MOVL(Mem{Base: values, Index: bits, Scale: stride}, bits.As32())
+			BTL(index, bits.As32())
+			ADCL(word, word)
+		}
+		MOVW(word.As16(), Mem{Base: out})
+		ADDQ(U8(rows/8), out)
+	})
+	RET()
+}
+
+func (t target) overwrite(e element) {
+	sharedKernel("overwrite"+e.name, fmt.Sprintf("func(values []%s, mask []uint64, out []%[1]s)", e.goType))
+	values, mask, out, lanes := base("values"), base("mask"), base("out"), t.lanes(e)
+	loop("loop", length("values"), unroll*lanes, func(row reg.Register) {
+		for i := range unroll {
+			x := t.load(at(out, row, e, i*lanes))
+			VPBLENDVB(selectedLanes(mask, e, i), at(values, row, e, i*lanes), x, x)
+			VMOVUPS(x, at(out, row, e, i*lanes))
+		}
+		ADDQ(U8(unroll*lanes/8), mask)
+	})
+	finish()
+}
