@@ -1,5 +1,6 @@
 package dev.bellows.spark
 
+import dev.bellows.spark.keyfilter.KeyFilterRule
 import dev.bellows.spark.plan.{HashJoinStrategy, NativeRule, SemiJoinReduction, UdfsAfterJoins}
 import dev.bellows.spark.python.PythonRule
 import org.apache.spark.sql.SparkSessionExtensions
@@ -9,6 +10,7 @@ final class BellowsExtension extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPreCBORule(new SemiJoinReduction(_))
     extensions.injectPlannerStrategy(new HashJoinStrategy(_))
+    extensions.injectQueryStagePrepRule(new KeyFilterRule(_))
     extensions.injectColumnar(new UdfsAfterJoins(_))
     // Spark applies the rules that follow its transitions in reverse order.
     extensions.injectColumnar(_ => new PythonRule)

@@ -33,6 +33,9 @@ object Settings {
   )
   val BatchSize = new Setting("batchSize", RowCounts, 4096)(rowCount)
   val OrcBatchSize = new Setting("orc.batchSize", RowCounts, Option.empty[Int])(rowCount(_).map(Some(_)))
+  val KeyFilterRows = new Setting("keyFilter.minRows", "a number of rows, or off", Option(4000000L))(text =>
+    if (text.equalsIgnoreCase("off")) Some(None) else text.toLongOption.filter(_ >= 0).map(Some(_))
+  )
   val Verify = new Setting("verify", "a fraction of tasks from 0 to 1, such as 0.01", 0.0)(
     _.toDoubleOption.filter(fraction => fraction >= 0 && fraction <= 1)
   )
@@ -59,6 +62,7 @@ object Settings {
       Gpu,
       BatchSize,
       OrcBatchSize,
+      KeyFilterRows,
       Verify,
       FailOnMismatch,
       Ui,

@@ -16,6 +16,7 @@ class SemiJoinReductionSuite extends SparkSuite {
     table("buyers", 10000, "id AS buyer", "id % 9 AS region")
     // Each day is there twice, so that the join above has rows to multiply.
     table("days", 200, "id % 100 AS day", "id % 100 DIV 10 AS month")
+    table("months", 10, "id AS month", "id % 10 AS rank")
   }
 
   private def shuffledSales(outcome: Outcome): Long = outcome.operators.collect {
@@ -47,6 +48,14 @@ class SemiJoinReductionSuite extends SparkSuite {
         assert(outcome.rows.nonEmpty && shuffledSales(outcome) == SalesOfTheMonth)
       }
     }
+  }
+
+  test("a filter on a dimension's own dimension reaches the facts") {
+    val outcome = agreed(
+      spark.sql(s"SELECT id FROM ($Joined) s JOIN days USING (day) JOIN months USING (month) WHERE rank = 0")
+    )
+    assertAllNative(outcome)
+    assert(outcome.rows.nonEmpty && shuffledSales(outcome) == SalesOfTheMonth)
   }
 
   test("a side that an outer join pads with NULLs keeps all its rows") {

@@ -10,7 +10,7 @@ import scala.util.control.NonFatal
 import dev.bellows.proto.{Batch, End, Failure, FileData, Frames, Message, NeedInput, Node, Start, TaskFailure}
 import dev.bellows.proto.Message.BodyCase
 import dev.bellows.spark.engine.Connection
-import org.apache.spark.TaskContext
+import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.bellows.Internals
 
 /**
@@ -56,24 +56,28 @@ private final class Conversation(
     val start = fragment.start.toBuilder.addAllSpillDirectories(Internals.localDirectories.asJava)
     start.setPartition(partition.index)
     task.resources().get("gpu").flatMap(_.addresses.headOption).foreach(start.setGpuAddress)
-    openLeaves(start.getPlanBuilder)
+    openLeaves(start.getPlanBuilder, fragment.sources, partition.ofSources)
     start
   }
 
-  private def openLeaves(node: Node.Builder): Unit = fragment.sources.get(node.getId) match {
-    case Some(source) =>
-      val feed = source.open(partition.ofSources.getOrElse(node.getId, partition), task, fragment.start.getBatchRows)
-      feeds(node.getId) = feed
-      if (node.hasFrameInput) frameInputs += node.getId
-      feed.complete(node)
-    case None =>
-      val operator = node.getFieldBuilder(Node.getDescriptor.findFieldByNumber(node.getOperatorCase.getNumber))
-      operator.getDescriptorForType.getFields.forEach { field =>
-        if (field.toProto.getTypeName == "." + Node.getDescriptor.getFullName) {
-          openLeaves(operator.getFieldBuilder(field).asInstanceOf[Node.Builder])
+  private def openLeaves(node: Node.Builder, sources: Map[Int, Source], partitions: Map[Int, Partition]): Unit =
+    sources.get(node.getId) match {
+      case Some(union: UnionSource) =>
+        val (branch, ofBranch) = union.choose(partitions(node.getId))
+        openLeaves(node.clear().mergeFrom(branch.plan), branch.sources, ofBranch)
+      case Some(source) =>
+        val feed = source.open(partitions.getOrElse(node.getId, partition), task, fragment.start.getBatchRows)
+        feeds(node.getId) = feed
+        if (node.hasFrameInput) frameInputs += node.getId
+        feed.complete(node)
+      case None =>
+        val operator = node.getFieldBuilder(Node.getDescriptor.findFieldByNumber(node.getOperatorCase.getNumber))
+        operator.getDescriptorForType.getFields.forEach { field =>
+          if (field.toProto.getTypeName == "." + Node.getDescriptor.getFullName) {
+            openLeaves(operator.getFieldBuilder(field).asInstanceOf[Node.Builder], sources, partitions)
+          }
         }
-      }
-  }
+    }
 
   @tailrec private def awaitOutput(): Option[(Message, ByteBuffer)] = {
     val (message, payload) = connection.receive()

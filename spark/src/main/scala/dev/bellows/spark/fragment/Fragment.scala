@@ -21,11 +21,16 @@ final case class Fragment(
     metrics: Map[Int, Map[String, SQLMetric]]
 ) {
 
+  @transient lazy val start: Start = Start.parseFrom(Fragment.reader(encodedStart))
+}
+
+object Fragment {
+
   /** By default protobuf reads 100 levels, which is a chain of fewer than 50 ORs. */
-  @transient lazy val start: Start = {
-    val input = CodedInputStream.newInstance(encodedStart)
+  private[fragment] def reader(bytes: Array[Byte]): CodedInputStream = {
+    val input = CodedInputStream.newInstance(bytes)
     input.setRecursionLimit(Int.MaxValue)
-    Start.parseFrom(input)
+    input
   }
 }
 
@@ -56,6 +61,15 @@ final class FragmentBuilder(subqueriesDone: Boolean) {
   /** A leaf for frames. */
   def frameInput(source: Source, shownBy: Map[String, SQLMetric] = Map.empty): Node =
     leaf(source, shownBy).setFrameInput(FrameInput.newBuilder.addAllColumns(columns(source))).build()
+
+  /** Keeps a plan and its sources apart from the rest, for the tasks that choose it. */
+  def branch(translate: => Node): Branch = {
+    val earlier = sources.keySet.toSet
+    val plan = translate
+    val own = sources.toMap -- earlier
+    sources --= own.keys
+    Branch(plan.toByteArray, own)
+  }
 
   private def columns(source: Source): java.util.List[Type] = source.types.map(Values.typeOf).asJava
 

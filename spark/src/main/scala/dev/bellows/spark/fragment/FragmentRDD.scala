@@ -1,5 +1,6 @@
 package dev.bellows.spark.fragment
 
+import scala.collection.mutable
 import scala.reflect.ClassTag
 
 import dev.bellows.spark.engine.Engine
@@ -21,22 +22,34 @@ final class FragmentRDD[T: ClassTag](
     inSpark: RDD[InternalRow],
     tasksInSpark: SQLMetric,
     verification: Option[Verification]
-) extends RDD[T](inSpark.context, FragmentRDD.inputs(fragment).values.map(new OneToOneDependency(_)).toSeq) {
+) extends RDD[T](inSpark.context, Source.inputs(fragment.sources).values.map(new OneToOneDependency(_)).toSeq) {
 
   (inSpark +: checked).foreach(fixLineage)
+
+  // Bytes of their own would repeat an earlier fragment, and so double the task's size with each one.
+  private val fallback = if (followsFragment) Left(inSpark) else Right(new Deferred(inSpark))
+
+  private def rowsInSpark: RDD[InternalRow] = fallback.fold(identity, _.value)
+
+  private def followsFragment: Boolean = {
+    val seen = mutable.Set.empty[Int]
+    def reaches(rdd: RDD[_]): Boolean =
+      rdd.isInstanceOf[FragmentRDD[_]] || seen.add(rdd.id) && narrowParents(rdd).exists(reaches)
+    narrowParents(this).exists(reaches)
+  }
+
+  private def narrowParents(rdd: RDD[_]): Seq[RDD[_]] =
+    rdd.dependencies.collect { case narrow: NarrowDependency[_] => narrow.rdd }
 
   private def checked: Seq[RDD[_]] = verification.toSeq.flatMap(_.rdds)
 
   override protected def getPartitions: Array[Partition] = {
-    val inputs = FragmentRDD.inputs(fragment)
-    val counts = (inputs.values.toSeq :+ inSpark).map(_.getNumPartitions)
-    require(counts.distinct.size == 1, s"a fragment cannot zip inputs of ${counts.mkString(", ")} partitions")
-    Array.tabulate(counts.head) { index =>
-      val ofSources = inputs.map { case (id, rdd) => (id, rdd.partitions(index)) }
+    val inputs = Source.inputs(fragment.sources)
+    Array.tabulate(Source.partitionCount(inputs, rowsInSpark)) { index =>
       FragmentPartition(
         index,
-        ofSources,
-        inSpark.partitions(index),
+        Source.partitionsAt(inputs, index),
+        rowsInSpark.partitions(index),
         checked.map(rdd => (rdd.id, rdd.partitions(index))).toMap
       )
     }
@@ -50,7 +63,7 @@ final class FragmentRDD[T: ClassTag](
         verification.flatMap(Verifier.of(_, partition.ofChecks, task)).fold(output)(_.watch(output, sink.watcher()))
       case None =>
         tasksInSpark.add(1)
-        sink.fromSpark(inSpark.iterator(partition.inSpark, task), task, fragment.start.getBatchRows)
+        sink.fromSpark(rowsInSpark.iterator(partition.inSpark, task), task, fragment.start.getBatchRows)
     }
   }
 
@@ -60,14 +73,7 @@ final class FragmentRDD[T: ClassTag](
 
   /** An RDD is serialized with its parents only once they have been asked for, and no scheduler walks `inSpark`. */
   private def fixLineage(rdd: RDD[_]): Unit =
-    if (!dependencies.exists(_.rdd eq rdd)) {
-      rdd.dependencies.collect { case narrow: NarrowDependency[_] => narrow.rdd }.foreach(fixLineage)
-    }
-}
-
-private object FragmentRDD {
-  private def inputs(fragment: Fragment): Map[Int, RDD[_]] =
-    fragment.sources.collect { case (id, source: PartitionedSource) => (id, source.rdd) }
+    if (!dependencies.exists(_.rdd eq rdd)) narrowParents(rdd).foreach(fixLineage)
 }
 
 /** `ofSources` goes by the ids of the leaves, and `ofChecks` by those of RDDs. */

@@ -21,6 +21,20 @@ trait Source extends Serializable {
   def open(partition: Partition, task: TaskContext, batchRows: Int): Feed
 }
 
+private[fragment] object Source {
+  def inputs(sources: Map[Int, Source]): Map[Int, RDD[_]] =
+    sources.collect { case (id, source: PartitionedSource) => (id, source.rdd) }
+
+  def partitionCount(inputs: Map[Int, RDD[_]], others: RDD[_]*): Int = {
+    val counts = (inputs.values.toSeq ++ others).map(_.getNumPartitions)
+    require(counts.distinct.size == 1, s"a fragment cannot zip inputs of ${counts.mkString(", ")} partitions")
+    counts.head
+  }
+
+  def partitionsAt(inputs: Map[Int, RDD[_]], index: Int): Map[Int, Partition] =
+    inputs.map { case (id, rdd) => (id, rdd.partitions(index)) }
+}
+
 /** A fragment's task opens the same partition of each of these, so they must have equally many. */
 trait PartitionedSource extends Source {
   def rdd: RDD[_]

@@ -136,7 +136,7 @@ trait BellowsBoundaryExec extends BellowsExec {
 
   override protected final def doExecuteColumnar(): RDD[ColumnarBatch] = session.withActive(batches)
 
-  override protected final def translate(fragment: FragmentBuilder): Node = BellowsExec.columnarLeaf(this, fragment)
+  override protected def translate(fragment: FragmentBuilder): Node = BellowsExec.columnarLeaf(this, fragment)
 
-  override private[spark] final def inSpark: SparkPlan = ColumnarToRowExec(this)
+  override private[spark] def inSpark: SparkPlan = ColumnarToRowExec(this)
 }

@@ -1,8 +1,10 @@
 package dev.bellows.spark.plan
 
 import java.nio.ByteBuffer
+import java.util.concurrent.atomic.AtomicBoolean
 
 import dev.bellows.spark.fragment.{Metrics, RowSource}
+import dev.bellows.spark.keyfilter.BellowsKeyFilterExec
 import dev.bellows.spark.shuffle.{Frame, Placement, ShuffledFramesRDD}
 import dev.bellows.spark.translate.{Keys, Translator, Unsupported}
 import org.apache.spark.ShuffleDependency
@@ -47,6 +49,15 @@ final case class BellowsShuffleExchangeExec(
       case other => throw Unsupported(s"${other.getClass.getSimpleName} is not native")
     }
     new Translator(subqueriesDone = false).keys(keys, child.output)
+  }
+
+  @transient private val awaitedKeys = new AtomicBoolean
+
+  /** Spark calls this on a thread of the stage's own, and can still cancel the stage meanwhile. */
+  override protected def waitForSubqueries(): Unit = {
+    super.waitForSubqueries()
+    if (!awaitedKeys.getAndSet(true))
+      child.collect { case filter: BellowsKeyFilterExec => filter }.foreach(_.awaitKeys())
   }
 
   @transient override protected lazy val dependency: ShuffleDependency[Int, ByteBuffer, ByteBuffer] =

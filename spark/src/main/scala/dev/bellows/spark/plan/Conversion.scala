@@ -1,5 +1,6 @@
 package dev.bellows.spark.plan
 
+import dev.bellows.spark.keyfilter.{BellowsKeyFilterExec, KeyFilterExec}
 import dev.bellows.spark.python.PythonConversion
 import dev.bellows.spark.translate.{Infallible, Unsupported}
 import dev.bellows.spark.write.WriteConversion
@@ -43,7 +44,15 @@ private final class Conversion(root: SparkPlan, encryptedSpills: Boolean) {
   def result: SparkPlan =
     backToSpark(convert(joins.shareBroadcastsWithPruning(root), Demand.Everything, orderMatters = true))
 
-  private def convert(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = {
+  private def convert(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = original match {
+    case KeyFilterExec(keys, origin, child) =>
+      val input = convert(child, demand, orderMatters)
+      if (!BellowsExec.isNative(input) || encryptedSpills) input
+      else Unsupported.attempt(checked(BellowsKeyFilterExec(keys, origin, input), original)).getOrElse(input)
+    case _ => convertOperator(original, demand, orderMatters)
+  }
+
+  private def convertOperator(original: SparkPlan, demand: Demand, orderMatters: Boolean): SparkPlan = {
     val operator =
       original.mapChildren(child => convert(child, demand.below(original, child), !original.isInstanceOf[Exchange]))
     // Given a child that equals its own, a parent keeps its own. So the original needs the reason too.

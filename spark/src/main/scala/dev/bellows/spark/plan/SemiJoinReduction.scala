@@ -56,9 +56,15 @@ final class SemiJoinReduction(session: SparkSession)
   /** It is cheap to read twice, and gives the same rows both times. */
   private def isFilteredScan(plan: LogicalPlan): Boolean = plan match {
     case _ if !plan.deterministic || plan.containsAnyPattern(IN_SUBQUERY, EXISTS_SUBQUERY, OUTER_REFERENCE) => false
-    case Project(_, child)                     => isFilteredScan(child)
-    case Filter(condition, _: LogicalRelation) => isLikelySelective(condition)
-    case _                                     => false
+    case Project(_, child)                      => isFilteredScan(child)
+    case Filter(condition, _: LogicalRelation)  => isLikelySelective(condition)
+    case Join(table, dimension, LeftSemi, _, _) => isScan(table) && isFilteredScan(dimension)
+    case _                                      => false
+  }
+
+  private def isScan(plan: LogicalPlan): Boolean = plan match {
+    case _: Project | _: Filter => isScan(plan.children.head)
+    case _                      => plan.isInstanceOf[LogicalRelation]
   }
 
   /** Dynamic partition pruning drops those rows unread. */
@@ -88,7 +94,7 @@ final class SemiJoinReduction(session: SparkSession)
         val shuffled = !canPlanAsBroadcastHashJoin(join, conf)
         def left = within(join.left, shuffled).filter(_ => passesLeft(join)).map(side => join.copy(left = side))
         def right = within(join.right, shuffled).filter(_ => passesRight(join)).map(side => join.copy(right = side))
-        left.orElse(right)
+        left.orElse(right).orElse(throughDimension(join, key, reduce))
       case Filter(condition, child) =>
         // Spark will turn these subqueries into joins above the other conditions.
         val (joins, others) = splitConjunctivePredicates(condition).partition(joinedSubquery(_).isDefined)
@@ -102,6 +108,17 @@ final class SemiJoinReduction(session: SparkSession)
       case _ => None
     }
   }
+
+  /** Where the key is of another small table, what `reduce` leaves of that table thins the facts in turn. */
+  private def throughDimension(join: Join, key: AttributeSet, reduce: LogicalPlan => LogicalPlan): Option[LogicalPlan] =
+    join match {
+      case ExtractEquiJoinKeys(Inner, leftKeys, rightKeys, _, _, left, right, _) =>
+        def thinned(facts: LogicalPlan, table: LogicalPlan, keys: Seq[(Expression, Expression)]) =
+          if (key.subsetOf(table.outputSet)) reduced(facts, reduce(table), keys) else facts
+        val sides = Seq(thinned(left, right, leftKeys.zip(rightKeys)), thinned(right, left, rightKeys.zip(leftKeys)))
+        Some(join.withNewChildren(sides)).filter(_ ne join)
+      case _ => None
+    }
 
   /** The join never makes up NULLs for this side, so dropping a row of it only drops output that holds that row. */
   private def passesLeft(join: Join): Boolean = canBuildBroadcastRight(join.joinType)

@@ -2,6 +2,7 @@ package dev.bellows.spark.translate
 
 import java.util.Locale
 
+import com.ibm.icu.lang.{UCharacter, UProperty}
 import dev.bellows.spark.translate.StringCalls.anyCollation
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.{CollationFactory, CollationSupport}
@@ -48,7 +49,7 @@ private object CaseFunctions {
   private def changesOf(mapping: UTF8String => UTF8String): Literal = {
     val endOfCasedPlanes = 0x20000
     val entries = for {
-      code <- 0x80 until endOfCasedPlanes if Character.getType(code) != Character.SURROGATE
+      code <- 0x80 until endOfCasedPlanes if UCharacter.hasBinaryProperty(code, UProperty.CHANGES_WHEN_CASEMAPPED)
       character = Character.toString(code)
       changed = mapping(UTF8String.fromString(character)).toString if changed != character
     } yield character + changed

@@ -1,5 +1,6 @@
 package dev.bellows.spark.verify
 
+import dev.bellows.spark.keyfilter.{BellowsKeyFilterExec, FinishedShuffleExec}
 import dev.bellows.spark.plan._
 import dev.bellows.spark.translate.Keys
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
@@ -62,6 +63,7 @@ private object Repeatable {
     case _: Exchange | _: QueryStageExec | _: AQEShuffleReadExec | _: ReusedExchangeExec => Right(Repeatable())
     case _: FileSourceScanExec | _: InMemoryTableScanExec | _: LocalTableScanExec        => Right(Repeatable())
     case _: RangeExec | _: OneRowRelationExec | _: BellowsSequenceExec                   => Right(Repeatable())
+    case _: FinishedShuffleExec                                                          => Right(Repeatable())
     case scan: BatchScanExec if scan.scan.isInstanceOf[FileScan]                         => Right(Repeatable())
     // The two readers skip different rows by statistics.
     case scan: BellowsScanExec => Right(Repeatable(provisional = scan.dataFilters.nonEmpty))
@@ -101,6 +103,7 @@ private object Repeatable {
     case ProjectExec(columns, _)                                                     => (Nil, input.projecting(columns))
     case plan @ (_: BellowsFilterExec | _: FilterExec | _: BaseJoinExec | _: BellowsExpandExec | _: ExpandExec) =>
       (plan.expressions, input)
+    case filter: BellowsKeyFilterExec                 => (filter.keys, input)
     case generate: BellowsGenerateExec                => (Seq(generate.generator), input)
     case generate: GenerateExec                       => (Seq(generate.generator), input)
     case union @ (_: BellowsUnionExec | _: UnionExec) => (union.children.flatMap(_.output), input)
