@@ -8,8 +8,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import inputs
-from measure import BUDGET_MIB, CORES, Bellows
 from report import print_table
+from setups import CORES
+from systems import Bellows
 
 SWITCH = "spark.bellows.ui.enabled"
 # By then Spark's store and ours are full, at their default sizes.
@@ -93,7 +94,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as logs:
         os.environ["PYSPARK_SUBMIT_ARGS"] = f"-c spark.eventLog.enabled=true -c spark.eventLog.dir={logs} pyspark-shell"
-        system = Bellows(inputs.data("tpcds", arguments.scale), BUDGET_MIB)
+        system = Bellows("bellows", inputs.data("tpcds", arguments.scale))
         if arguments.passes:
             time_added(system, arguments.passes)
         if arguments.executions:

@@ -14,21 +14,22 @@ from pathlib import Path
 
 import duckdb
 
-import chart
 import etl_data
-import inputs
+import targets
 from answers import Rows, difference, unordered
 from etl_jobs import JOBS, VARIANTS, Job
-from measure import Bellows, Measurement, Spark, budget_mib, start_spark
-from report import Results, cell, passes, print_memory, print_table, totals
+from measure import Results, Runs, repeat
+from report import cell, passes, publish, table, totals
+from setups import budget_mib
+from systems import Bellows, Measurement, Spark, start_spark
 
 # The nodes that run no operator of their own.
 WRAPPERS = re.compile("Adaptive|AQE|WholeStageCodegen|ColumnarToRow|Execute|Reused|Subquery")
 
 
-def fingerprint(table: Path) -> Rows:
+def fingerprint(folder: Path) -> Rows:
     """DuckDB reads what was written, so that no side checks itself."""
-    rows = duckdb.connect().read_parquet(f"{table}/**/*.parquet", hive_partitioning=True)
+    rows = duckdb.connect().read_parquet(f"{folder}/**/*.parquet", hive_partitioning=True)
     columns = ", ".join(f'"{column}"' for column in rows.columns)
     return [(str(rows.columns), str(rows.types), *rows.aggregate(f"count(*), sum(hash({columns}))").fetchall()[0])]
 
@@ -47,7 +48,8 @@ def run_job(system: Spark, job: Job, data: Path, output: Path) -> Measurement:
     rows: Rows = [] if report is None else [tuple(row) for row in report.collect()]
     result = Measurement(seconds=time.perf_counter() - start)
     if isinstance(system, Bellows):
-        result.cpu_seconds, result.peak_mib = system.cpu_seconds() - cpu, system.peak_mib()
+        result.cpu_seconds = system.cpu_seconds() - cpu
+        result.budget_mib, result.peak_mib = system.budget_mib, system.peak_mib()
     result.answer = fingerprint(output) if report is None else unordered(rows)
     operators = last_operators(system)
     result.left_to_spark = [name for name in operators if not name.startswith(system.prefix)]
@@ -56,7 +58,7 @@ def run_job(system: Spark, job: Job, data: Path, output: Path) -> Measurement:
     return result
 
 
-def both_passes(side: str, names: list[str], data: Path, output: Path) -> dict[str, Measurement]:
+def all_passes(side: str, names: list[str], data: Path, output: Path, repeat_minutes: float) -> Runs:
     system = start_spark(side, data / "parquet")
     system.session.conf.set("spark.sql.session.timeZone", "UTC")
 
@@ -72,30 +74,30 @@ def both_passes(side: str, names: list[str], data: Path, output: Path) -> dict[s
     timed = {name: run(name, "timed") for name in names}
     for name, result in timed.items():
         result.fault = warm_up[name].fault or result.fault or difference(warm_up[name].answer, result.answer)
+    repeat(timed, run, repeat_minutes)
     return timed
 
 
-def measure(sides: list[str], names: list[str], data: Path) -> Results:
+def measure(sides: list[str], names: list[str], data: Path, repeat_minutes: float) -> Results:
     results = {}
     with tempfile.TemporaryDirectory(prefix="bellows-etl-") as scratch:
         os.environ["PYSPARK_SUBMIT_ARGS"] = f"--jars {shlex.quote(str(etl_data.udf_jar(Path(scratch))))} pyspark-shell"
         for side in sides:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                results[side] = process.submit(both_passes, side, names, data, Path(scratch, "output")).result()
+                output = Path(scratch, "output")
+                results[side] = process.submit(all_passes, side, names, data, output, repeat_minutes).result()
             for name, result in results[side].items():
                 result.fault = result.fault or difference(results[sides[0]][name].answer, result.answer)
     return results
 
 
 def show(scale: float, names: list[str], results: Results) -> None:
-    title = f"ETL at scale {scale:g}"
-    total = totals({side: {name: runs[name] for name in names if name in JOBS} for side, runs in results.items()})
+    counted = {side: {name: runs[name] for name in names if name in JOBS} for side, runs in results.items()}
     by_job = {name: {side: runs[name] for side, runs in results.items()} for name in names}
     rows = {name: by_job[name] for name in names if name in JOBS}
-    rows = (rows | {"Total": total} if rows else {}) | by_job
+    rows = (rows | {"Total": totals(counted)} if rows else {}) | by_job
     engines = [side for side in results if budget_mib(side)][:1]
-    print(f"\n{title}. The target at scale 1 is 3x in total, and no job slower. A * marks a fault, listed below.")
-    print_table(
+    times = table(
         ["Job", *results, *(heading for side in engines for heading in (f"{side} CPU", "Left to Spark"))],
         [
             [name, *(cell(run, runs.get("spark")) for run in runs.values())]
@@ -103,18 +105,11 @@ def show(scale: float, names: list[str], results: Results) -> None:
             for name, runs in rows.items()
         ],
     )
-    print_memory(results)
-
-    if "Total" in rows:
-        path = inputs.ROOT / f"dist/bench/etl-sf{scale:g}.svg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        bars = {name: {side: run.seconds for side, run in by_job[name].items()} for name in names if name in JOBS}
-        path.write_text(chart.draw(title, {side: run.seconds for side, run in total.items()}, bars))
-        print(f"\nThe chart is {path}")
+    publish(f"etl-sf{scale:g}", f"ETL at scale {scale:g}", [times, *targets.of_suite("etl", counted)], results, rows)
 
 
 def engine_cells(run: Measurement) -> list[str]:
-    return [f"{run.cpu_seconds:.2f} s", ", ".join(sorted(set(run.left_to_spark)))]
+    return [f"{run.cpu_seconds:.2f}", ", ".join(sorted(set(run.left_to_spark)))]
 
 
 def known_side(side: str) -> str:
@@ -128,6 +123,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, required=True)
     parser.add_argument("--sides", nargs="+", type=known_side, required=True, help="the first one's answers are right")
     parser.add_argument("--jobs", nargs="*", default=[], help="all, unless some are named")
+    parser.add_argument("--repeat-minutes", type=float, default=0, help="each side's time for passes that show spread")
     arguments = parser.parse_args()
     available = list(JOBS | VARIANTS)
     if unknown := set(arguments.jobs).difference(available):
@@ -136,7 +132,7 @@ def main() -> None:
         parser.error("the scale is not positive")
 
     names = [name for name in available if name in arguments.jobs or not arguments.jobs]
-    results = measure(arguments.sides, names, etl_data.data(arguments.scale))
+    results = measure(arguments.sides, names, etl_data.data(arguments.scale), arguments.repeat_minutes)
     show(arguments.scale, names, results)
     sys.exit(0 if passes(results) else 1)
 

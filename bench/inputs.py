@@ -1,9 +1,15 @@
 """The benchmarks' data and queries, which come from installed packages."""
 
+import fcntl
+import multiprocessing
 import re
 import subprocess
+import sys
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).parent.parent
 
@@ -18,6 +24,27 @@ def folder_from(script: str, *arguments: str) -> Path:
 def data(benchmark: str, scale: str) -> Path:
     """It has a folder for each table."""
     return folder_from("bench/tpc-data", benchmark, scale)
+
+
+def rewritten(tables: Path) -> Path:
+    """A copy by Spark's own writer, made once. Its row groups are far larger, and its dictionaries overflow."""
+    folder = Path(f"{tables}-by-spark")
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            print(f"Copying the tables with Spark to {folder}", file=sys.stderr)
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                process.submit(copy_tables, tables, f"{folder}.partial").result()
+            Path(f"{folder}.partial").rename(folder)
+    return folder
+
+
+def copy_tables(tables: Path, target: str) -> None:
+    builder = SparkSession.builder.master("local[2]").config("spark.driver.memory", "4g")
+    spark = builder.config("spark.ui.showConsoleProgress", "false").config("spark.log.level", "ERROR").getOrCreate()
+    for table in tables.iterdir():
+        spark.read.parquet(str(table)).write.parquet(f"{target}/{table.name}", mode="overwrite")
+    spark.stop()
 
 
 def jar(tool: str) -> Path:

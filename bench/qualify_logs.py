@@ -17,7 +17,7 @@ import etl_jobs
 import inputs
 import qualify_jobs
 from etl_jobs import Job
-from measure import start_spark
+from systems import start_spark
 
 SUITES = ("tpch", "tpcds", "etl", "mixed")
 TPC_SCALE = "0.1"

@@ -5,7 +5,7 @@ import sys
 import inputs
 import tpch
 from measure import measure
-from report import passes, print_memory, print_table
+from report import memory, passes, print_table, verdict
 
 QUERIES = tpch.QUERIES | {
     # A group for every order, which a small budget must spill.
@@ -20,6 +20,7 @@ TARGET_SPEED_UPS = {"q1": "6x", "q6": "1.5x"}
 
 def main(scale: str) -> None:
     results = measure(["spark", "bellows", "bellows-128m", "duckdb"], inputs.data("tpch", scale), QUERIES)
+    print(verdict(results))
     if not passes(results):
         sys.exit(1)
     stock, bellows, small, duckdb = results.values()
@@ -39,7 +40,7 @@ def main(scale: str) -> None:
             for name in QUERIES
         ],
     )
-    print_memory(results)
+    print("", *memory(results), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,41 +3,50 @@
 import argparse
 import sys
 
-import chart
 import inputs
-from measure import BUDGET_MIB, budget_mib, measure
-from report import Results, cell, passes, print_memory, print_table, totals
+import targets
+from measure import Results, Runs, measure
+from report import cell, passes, print_table, publish, table, totals
+from setups import BUDGET_MIB, SETUPS, budget_mib
 
 TITLES = {"tpch": "TPC-H", "tpcds": "TPC-DS"}
-# Over stock Spark, in total, at scale 10.
-TARGET_SPEED_UPS = {"tpch": "4x", "tpcds": "2.5x"}
 
 
-def show(benchmark: str, scale: str, results: Results) -> None:
-    title = f"{TITLES[benchmark]} at scale {scale}"
+def where_time_goes(rows: dict[str, Runs]) -> list[str]:
+    ours = {name: runs["bellows"] for name, runs in rows.items()}
+    parts = list(ours["Total"].parts)
+    return [
+        "Where Bellows's time goes: seconds in each kind of operator, summed over tasks, then the JVM's CPU seconds.",
+        table(
+            ["Query", "Seconds", *parts],
+            [
+                [name, f"{run.seconds:.2f}", *(f"{run.parts.get(part, 0):.2f}" for part in parts)]
+                for name, run in ours.items()
+            ],
+        ),
+    ]
+
+
+def show(benchmark: str, scale: str, setup: str, results: Results) -> None:
     queries = {name: {side: runs[name] for side, runs in results.items()} for name in next(iter(results.values()))}
+    rows = queries | {"Total": totals(results)}
     engines = [side for side in ("bellows", "duckdb") if side in results]
-    print(
-        f"\n{title}. The target at scale 10 is {TARGET_SPEED_UPS[benchmark]} in total. A * marks a fault, listed below."
-    )
-    print_table(
+    times = table(
         ["Query", *results, *(f"{side} CPU" for side in engines)],
         [
             [
                 name,
                 *(cell(run, runs.get("spark")) for run in runs.values()),
-                *(f"{runs[side].cpu_seconds:.2f} s" for side in engines),
+                *(f"{runs[side].cpu_seconds:.2f}" for side in engines),
             ]
-            for name, runs in (queries | {"Total": totals(results)}).items()
+            for name, runs in rows.items()
         ],
     )
-    print_memory(results)
-
-    path = inputs.ROOT / f"dist/bench/{benchmark}-sf{scale}.svg"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    bars = {name: {side: run.seconds for side, run in runs.items() if run.seconds} for name, runs in queries.items()}
-    path.write_text(chart.draw(title, {side: run.seconds for side, run in totals(results).items()}, bars))
-    print(f"\nThe chart is {path}")
+    standard = setup == "standard"
+    paragraphs = [times, *(targets.of_suite(benchmark, results) if standard else [])]
+    paragraphs += where_time_goes(rows) if "bellows" in results else []
+    title = f"{TITLES[benchmark]} at scale {scale}, with {SETUPS[setup].title}"
+    publish(f"{benchmark}-sf{scale}{'' if standard else f'-{setup}'}", title, paragraphs, results, rows)
 
 
 def show_growth(benchmark: str, by_scale: dict[str, Results]) -> None:
@@ -61,12 +70,37 @@ def known_side(side: str) -> str:
     return side
 
 
+def sides_for(benchmark: str, setup: str, sides: list[str]) -> list[str]:
+    """The other set-ups, and the smaller engines beside a full one, run TPC-H only."""
+    if setup != "standard":
+        return [side for side in sides if side in ("spark", "bellows") and benchmark == "tpch"]
+    brief = benchmark == "tpcds" and "bellows" in sides
+    return [side for side in sides if not brief or budget_mib(side) in (None, BUDGET_MIB)]
+
+
+def run_suite(benchmark: str, scale: str, queries: dict[str, str], arguments: argparse.Namespace) -> dict[str, Results]:
+    by_setup = {}
+    for name in arguments.setups:
+        if sides := sides_for(benchmark, name, arguments.sides):
+            data = inputs.data(benchmark, scale)
+            data = inputs.rewritten(data) if SETUPS[name].rewritten else data
+            minutes = arguments.repeat_minutes if name == "standard" else 0
+            by_setup[name] = measure(sides, data, queries, SETUPS[name], minutes)
+            show(benchmark, scale, name, by_setup[name])
+    if comparison := targets.of_setups(by_setup):
+        (inputs.ROOT / f"dist/bench/{benchmark}-sf{scale}-setups.md").write_text(comparison + "\n")
+        print(f"\n{comparison}")
+    return by_setup
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--benchmarks", nargs="+", choices=TITLES, required=True)
     parser.add_argument("--scales", nargs="+", required=True)
     parser.add_argument("--sides", nargs="+", type=known_side, required=True, help="the first one's answers are right")
     parser.add_argument("--queries", nargs="*", default=[], help="all, unless some are named")
+    parser.add_argument("--setups", nargs="+", choices=SETUPS, default=["standard"])
+    parser.add_argument("--repeat-minutes", type=float, default=0, help="each side's time for passes that show spread")
     arguments = parser.parse_args()
 
     available = {benchmark: inputs.queries(benchmark) for benchmark in arguments.benchmarks}
@@ -75,14 +109,11 @@ def main() -> None:
     passed = True
     for benchmark, queries in available.items():
         chosen = {name: sql for name, sql in queries.items() if name in arguments.queries or not arguments.queries}
-        # Beside a full engine, the smaller ones run TPC-H only.
-        brief = benchmark == "tpcds" and "bellows" in arguments.sides
-        sides = [side for side in arguments.sides if not brief or budget_mib(side) in (None, BUDGET_MIB)]
-        by_scale = {}
+        by_scale: dict[str, Results] = {}
         for scale in arguments.scales if chosen else []:
-            by_scale[scale] = results = measure(sides, inputs.data(benchmark, scale), chosen)
-            show(benchmark, scale, results)
-            passed &= passes(results)
+            by_setup = run_suite(benchmark, scale, chosen, arguments)
+            passed &= all(map(passes, by_setup.values()))
+            by_scale |= {scale: by_setup["standard"]} if "standard" in by_setup else {}
         if len(by_scale) > 1:
             show_growth(benchmark, by_scale)
     sys.exit(0 if passed else 1)

@@ -1,13 +1,16 @@
 LINTS += lint-python
 
-.PHONY: need-demo demo bench bench-suites bench-etl bench-scans bench-diagnostics bench-qualify bench-packing bench-cluster bench-submit
+.PHONY: need-demo demo bench bench-suites bench-etl bench-overhead bench-compare bench-scans bench-diagnostics bench-qualify bench-packing bench-cluster bench-submit
 
 SCALE ?= 10
 OPENB ?= ../shared/data/openb
 BENCHMARKS ?= tpch tpcds
 SIDES ?= spark bellows bellows-512m comet duckdb
 ETL_SCALE ?= 1
-ETL_SIDES ?= spark bellows
+ETL_SIDES ?= spark bellows comet
+SETUPS ?= standard partitions executors writer
+REPEAT_MINUTES ?= 8
+BASE ?= HEAD~
 PYTHON_SOURCES := bench examples/tpch
 
 # All at once, so that a newcomer installs everything in one go.
@@ -18,7 +21,7 @@ demo: need-demo cli executor jar nvrtc
 	data="$$(bench/tpc-data tpch 1 lineitem)"; spark="$$(tools/fetch spark)"; \
 	SPARK_HOME="$$spark/pyspark" dist/bin/bellows run examples/tpch/tpch.yaml --conf spark.log.level=WARN -- "$$data" q1 q6 --compare
 
-bench: bench-suites bench-etl bench-scans bench-diagnostics bench-qualify bench-kernels bench-packing bench-cluster bench-submit
+bench: bench-suites bench-etl bench-overhead bench-scans bench-diagnostics bench-qualify bench-kernels bench-packing bench-cluster bench-submit
 
 bench-packing: need-go
 	go run ./bench/packing -traces '$(OPENB)'
@@ -34,10 +37,17 @@ BENCH_PYTHON = spark="$$(tools/fetch spark)"; duckdb="$$(tools/fetch duckdb)"; p
 	SPARK_HOME="$$spark/pyspark" PYTHONPATH="examples/tpch:$$duckdb:$$pandas:$$spark" python3
 
 bench-suites: need-demo executor jar
-	@$(BENCH_PYTHON) bench/suites.py --benchmarks $(BENCHMARKS) --scales $(SCALE) --sides $(SIDES) --queries $(QUERIES)
+	@$(BENCH_PYTHON) bench/suites.py --benchmarks $(BENCHMARKS) --scales $(SCALE) --sides $(SIDES) --setups $(SETUPS) \
+	--repeat-minutes $(REPEAT_MINUTES) --queries $(QUERIES)
 
 bench-etl: need-demo executor jar
-	@$(BENCH_PYTHON) bench/etl.py --scale $(ETL_SCALE) --sides $(ETL_SIDES) --jobs $(JOBS)
+	@$(BENCH_PYTHON) bench/etl.py --scale $(ETL_SCALE) --sides $(ETL_SIDES) --repeat-minutes $(REPEAT_MINUTES) --jobs $(JOBS)
+
+bench-overhead: need-demo executor jar
+	@$(BENCH_PYTHON) bench/overhead.py
+
+bench-compare: need-go
+	@bench/compare '$(BASE)' '$(NEW)' '$(BENCH)' '$(ROUNDS)' $(PACKAGES)
 
 bench-scans: need-demo executor jar
 	@$(BENCH_PYTHON) bench/scans.py $(lastword $(SCALE))
