@@ -35,7 +35,7 @@ func (c *comparer) different(account *memory.Account, keys, stored []*vector.Vec
 		given, kept := c.compare(key, stored[i], unequal, lists[n:])
 		// NULLs equal each other, whatever lies under them.
 		for word := range differs {
-			a, b := validWord(given, word), validWord(kept, word)
+			a, b := given.Word(word), kept.Word(word)
 			differs[word] |= unequal[word]&a | (a ^ b)
 		}
 	}
@@ -89,11 +89,4 @@ func (c *comparer) compareStrings(key, stored *vector.Vector, unequal vector.Bit
 			equalCode, equalGroup = key.Codes[row], c.groups[i]
 		}
 	}
-}
-
-func validWord(valid vector.Bitmap, word int) uint64 {
-	if valid == nil {
-		return ^uint64(0)
-	}
-	return valid[word]
 }

@@ -99,9 +99,7 @@ func (n *interner) strings(numbers []int32, out *vector.Storage) {
 		return
 	}
 	if n.all == nil {
-		flat := *stored
-		flat.Valid = nil
-		n.all = vector.NewDictionary(&flat)
+		n.all = vector.NewDictionary(stored)
 	}
 	codes := out.ResetCodes(n.all, len(numbers)).Codes
 	for row, number := range numbers {

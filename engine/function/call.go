@@ -129,14 +129,6 @@ func (c *call) validRows() iter.Seq[int] {
 	}
 }
 
-// validWord returns 64 rows of a vector's validity.
-func validWord(v *vector.Vector, i int) uint64 {
-	if v.Valid == nil {
-		return ^uint64(0)
-	}
-	return v.Valid[i]
-}
-
 func isTrue(v *vector.Vector, row int) bool { return v.IsValid(row) && v.Bits.Has(row) }
 
 // withLiterals defines a function of exactly these kinds, whose arguments after the first are literals and not NULL.

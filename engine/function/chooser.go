@@ -77,7 +77,7 @@ func blend(c *call, branches int, rowsOf branchRows, mask vector.Bitmap) *vector
 			kernels.OverwriteInt64(words64(source), mask, words64(out))
 		}
 		for i, word := range mask {
-			valid[i] = valid[i]&^word | validWord(source, i)&word
+			valid[i] = valid[i]&^word | source.Valid.Word(i)&word
 		}
 	}
 	if valid.Count() == c.rows {

@@ -101,7 +101,7 @@ func bindNullSafeEqual(e *expr.Expr) kernel {
 	return func(c *call) *vector.Vector {
 		out := compare(c)
 		for i := range out.Bits {
-			x, y := validWord(c.args[0], i), validWord(c.args[1], i)
+			x, y := c.args[0].Valid.Word(i), c.args[1].Valid.Word(i)
 			out.Bits[i] = out.Bits[i]&x&y | ^(x | y)
 		}
 		out.Bits.Truncate(c.rows)

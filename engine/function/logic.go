@@ -27,7 +27,7 @@ func connective(deciding bool) definition {
 	d := signature(func(c *call) *vector.Vector {
 		out, x, y := c.result(), c.args[0], c.args[1]
 		for i := range out.Bits {
-			decided := (x.Bits[i]^flip)&validWord(x, i) | (y.Bits[i]^flip)&validWord(y, i)
+			decided := (x.Bits[i]^flip)&x.Valid.Word(i) | (y.Bits[i]^flip)&y.Valid.Word(i)
 			out.Bits[i] = decided ^ flip
 			if out.Valid != nil {
 				out.Valid[i] |= decided
@@ -61,7 +61,7 @@ func nullTest(null bool) definition {
 		return func(c *call) *vector.Vector {
 			out := c.out.Reset(c.Type, c.rows)
 			for i := range out.Bits {
-				out.Bits[i] = validWord(c.args[0], i) ^ flip
+				out.Bits[i] = c.args[0].Valid.Word(i) ^ flip
 			}
 			out.Bits.Truncate(c.rows)
 			return out

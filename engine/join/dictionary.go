@@ -53,7 +53,6 @@ func newDictionary(account *memory.Account, column *vector.Vector) *dictionary {
 		codes[row] = slots[at] - 1
 	}
 	strings := d.strings.Gather(column, firsts)
-	strings.Valid = nil
 	d.encoded = vector.Vector{Type: column.Type, Len: column.Len, Valid: column.Valid, Codes: codes, Dictionary: vector.NewDictionary(strings)}
 	return d
 }

@@ -108,9 +108,7 @@ func (t *buildTable) encode(column int, distinct bool) {
 			return
 		}
 	}
-	strings := *t.columns[column]
-	strings.Valid = nil
-	t.referred[column] = vector.NewDictionary(&strings)
+	t.referred[column] = vector.NewDictionary(t.columns[column])
 }
 
 // keyedRows returns the rows that have no NULL key.

@@ -58,9 +58,7 @@ func (p *pool) add(strings *vector.Vector) (first int32) {
 // decode views stored codes as strings, until more are encoded.
 func (p *pool) decode(codes *vector.Vector) *vector.Vector {
 	if p.all == nil {
-		flat := *p.strings.Batch().Columns[0]
-		flat.Valid = nil
-		p.all = vector.NewDictionary(&flat)
+		p.all = vector.NewDictionary(p.strings.Batch().Columns[0])
 	}
 	p.stored = vector.Vector{Type: p.all.Type, Len: codes.Len, Valid: codes.Valid, Codes: codes.Int32, Dictionary: p.all}
 	return &p.stored

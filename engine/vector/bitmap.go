@@ -14,6 +14,14 @@ func Words(n int) int { return (n + 63) / 64 }
 // Has reports whether a row's bit is set.
 func (b Bitmap) Has(row int) bool { return b[row>>6]>>(row&63)&1 != 0 }
 
+// Word returns the bits of 64 rows. A nil bitmap has them all, as the validity of a vector without NULLs does.
+func (b Bitmap) Word(i int) uint64 {
+	if b == nil {
+		return ^uint64(0)
+	}
+	return b[i]
+}
+
 // Set sets a row's bit.
 func (b Bitmap) Set(row int) { b[row>>6] |= 1 << (row & 63) }
 

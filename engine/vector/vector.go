@@ -47,9 +47,12 @@ type Dictionary struct {
 
 var dictionaries atomic.Uint64
 
-// NewDictionary wraps strings that will not change while the dictionary is in use.
+// NewDictionary wraps strings that will not change while the dictionary is in use. It drops their validity,
+// which belongs to the vectors of codes.
 func NewDictionary(strings *Vector) *Dictionary {
-	return &Dictionary{Vector: *strings, ID: dictionaries.Add(1)}
+	d := &Dictionary{Vector: *strings, ID: dictionaries.Add(1)}
+	d.Valid = nil
+	return d
 }
 
 // IsValid reports whether a row is not NULL.

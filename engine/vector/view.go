@@ -66,14 +66,12 @@ func (s *Storage) Fanout(source *Vector, rows []int32) *Vector {
 		return s.Gather(source, rows)
 	}
 	strings := s.Child(0).View(source, int(first), int(last)+1)
-	valid := strings.Valid
-	strings.Valid = nil
 	v := s.ResetCodes(NewDictionary(strings), len(rows))
 	for i, row := range rows {
 		v.Codes[i] = row - first
 	}
-	if valid != nil {
-		kernels.GatherBits(valid, v.Codes, s.Validity())
+	if strings.Valid != nil {
+		kernels.GatherBits(strings.Valid, v.Codes, s.Validity())
 	}
 	return v
 }
