@@ -119,7 +119,7 @@ func TestEmulatedFaultAfterTheFirstUnits(t *testing.T) {
 	r, stage, batches := newEmulatedRig(t), mixedStage(0), mixedBatches(t, 4, 12_000)
 	r.maxUnitBytes = smallUnit
 	all := r.check(t, stage, batches...).units
-	r.machine.FailCall(900, launchRefused)
+	r.machine.FailCall(1500, launchRefused)
 	if got := r.checkFallback(t, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", stage, batches...).units; got < 2 || got >= all {
 		t.Errorf("the fault came after %d of %d units", got, all)
 	}
