@@ -3,6 +3,7 @@ package submit
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -71,7 +72,7 @@ func (p Properties) AddEngineOverhead() error {
 // splitMemory decides whether the engine runs, and moves its memory from the executor's heap to the
 // overhead, which leaves the pod's size as it was.
 func (r *renderer) splitMemory() {
-	if !r.properties.has(KeyEnabled) && r.options.EngineByDefault {
+	if !r.properties.has(KeyEnabled) && r.options.EngineByDefault && !slices.ContainsFunc(accelerators, r.uses) {
 		r.properties[KeyEnabled] = "true"
 		r.properties.setDefault(KeyGPUMode, "off") // The GPUs may be a trainer's.
 	}
@@ -98,6 +99,9 @@ func (r *renderer) splitMemory() {
 		r.properties[KeyEnabled] = "false"
 		return
 	}
+	if r.boolean(KeyEnabled, false) {
+		r.warnOfOtherAccelerators()
+	}
 	r.job.NeedsPlugin, r.job.EngineMiB = true, engine
 	executor.HeapMiB -= engine
 	executor.overheadMiB += engine
@@ -116,8 +120,7 @@ func (r *renderer) memorySplit() *v1beta2.MemorySplit {
 // sqlRunsOnGPU reports whether Bellows's engine or RAPIDS will use the executors' GPUs.
 func (r *renderer) sqlRunsOnGPU() bool {
 	engine := r.job.EngineMiB > 0 && r.boolean(KeyEnabled, false) && !strings.EqualFold(r.properties[KeyGPUMode], "off")
-	rapids := r.properties.lists(keyPlugins, ",", "com.nvidia.spark.SQLPlugin") && r.boolean("spark.rapids.sql.enabled", true)
-	return engine || rapids
+	return engine || r.uses(rapids)
 }
 
 // inject has an init container copy the plugin and the engine into the pod.

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -138,5 +139,29 @@ func TestTheEngineIsNeverASurprise(t *testing.T) {
 		equal(t, "untouched", off.Properties["spark.plugins"]+off.Properties["spark.executor.extraClassPath"]+off.Properties["spark.executor.memoryOverhead"], "")
 		equal(t, "split", off.Memory, nil)
 		equal(t, "init containers", off.Driver.Spec.InitContainers, nil)
+	}
+}
+
+func TestAnotherAcceleratorKeepsItsApplication(t *testing.T) {
+	for _, test := range []struct{ name, loads, switchKey string }{
+		{"RAPIDS", `spark.plugins: "a.B, com.nvidia.spark.SQLPlugin"`, "spark.rapids.sql.enabled"},
+		{"Auron", `spark.sql.extensions: org.apache.spark.sql.auron.AuronSparkSessionExtension`, "spark.auron.enable"},
+		{"Comet", `spark.plugins: org.apache.spark.CometPlugin`, "spark.comet.enabled"},
+		{"Comet", `spark.sql.extensions: org.apache.comet.CometSparkSessionExtensions`, "spark.comet.enabled"},
+		{"Gluten", `spark.plugins: org.apache.gluten.GlutenPlugin`, "spark.gluten.enabled"},
+	} {
+		with := func(more string) *submit.Submission {
+			s, err := submit.Render(application(t, `sparkConf: {`+test.loads+more+`}`), submit.Options{EngineByDefault: true})
+			check(t, err)
+			return s
+		}
+		alone, both, idle := with(""), with(", "+engineOn), with(", "+test.switchKey+`: "false"`)
+		equal(t, test.name+" alone", alone.Memory, nil)
+		equal(t, "warnings of "+test.name+" alone", alone.Warnings, nil)
+		equal(t, "the engine beside an idle "+test.name, idle.Properties["spark.bellows.enabled"], "true")
+		equal(t, "warnings of an idle "+test.name, idle.Warnings, nil)
+		if both.Memory == nil || !strings.Contains(fmt.Sprint(both.Warnings), "loads "+test.name+" beside") {
+			t.Errorf("%s with the engine gives the split %v and the warnings %q", test.name, both.Memory, both.Warnings)
+		}
 	}
 }

@@ -10,7 +10,7 @@ image:
   pullSecrets: []
 
 engine:
-  # Turns the engine on, on the CPU only, for applications that do not set spark.bellows.enabled.
+  # Turns the engine on, on the CPU only, for applications that set no spark.bellows.enabled and load no other accelerator.
   enabledByDefault: false
 
 spark:
