@@ -6,6 +6,7 @@ ARCHES ?= amd64 arm64
 RELEASE_GO ?= go1.27.3
 
 RELEASE := dist/release
+NOTICES := META-INF/NOTICES.txt
 comma := ,
 space := $(subst ,, )
 BUILDS = $(subst $(space),$(comma),$(ARCHES:%=dist/linux-%))
@@ -30,6 +31,11 @@ need-arches: need-go
 portable-build: need-version need-arches need-maven $(ARCHES:%=portable-build-%)
 	rm -f dist/jars/*.jar
 	$(STAMPED) $(MAKE) jars ENGINE_ARCHES='$(ARCHES)'
+	$(MAVEN) --quiet dependency:list -DincludeScope=runtime -DoutputAbsoluteArtifactFilename -DoutputFile="$$PWD/dist/shaded.txt"
+	mkdir -p dist/META-INF
+	cp LICENSE dist/META-INF
+	GOTOOLCHAIN=$(RELEASE_GO) go run ./tools/notices "$$(grep -o '/.*/protobuf-java-[0-9.]*\.jar' dist/shaded.txt)" ./cmd/... >dist/$(NOTICES)
+	cd dist; for jar in jars/bellows-spark-*.jar; do jar --update --date=2026-01-01T00:00:00Z --file $$jar META-INF/LICENSE $(NOTICES); done
 
 portable-build-%:
 	export $(STAMPED) GOARCH=$* CC=$(call c-compiler,$*); bin=dist/linux-$*/bin; \
@@ -45,8 +51,7 @@ release: portable-build
 	mkdir -p $(RELEASE)
 	go run ./tools/image --dist $(BUILDS) --image bellows:$(VERSION) --tar $(RELEASE)/bellows-$(VERSION)-image.tar
 	"$$(tools/fetch kubernetes)/bin/helm" package charts/bellows --version $(VERSION) --app-version $(VERSION) --destination $(RELEASE)
-	$(MAVEN) --quiet dependency:list -DincludeScope=runtime -DoutputFile="$$PWD/dist/shaded.txt"
-	go run ./tools/release --version $(VERSION) --dist $(BUILDS) --shaded dist/shaded.txt --out $(RELEASE)
+	go run ./tools/release --version $(VERSION) --dist $(BUILDS) --shaded dist/shaded.txt --notices dist/$(NOTICES) --out $(RELEASE)
 	@ls -lh $(RELEASE)
 
 test-release: release

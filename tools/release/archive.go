@@ -37,6 +37,9 @@ func (r release) writeArchive(out io.Writer, build *bundle.Build) error {
 	if err != nil {
 		return err
 	}
+	if files["NOTICES.txt"], err = bundle.Read(r.notices); err != nil {
+		return err
+	}
 	for _, part := range []bundle.Files{build.Programs, build.Jars, build.NVRTC, links} {
 		maps.Copy(files, part)
 	}

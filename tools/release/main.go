@@ -17,7 +17,7 @@ import (
 const checksums = "SHA256SUMS"
 
 type release struct {
-	version, dist, shaded, source, out string
+	version, dist, shaded, notices, source, out string
 }
 
 func main() {
@@ -25,6 +25,7 @@ func main() {
 	flag.StringVar(&r.version, "version", "", "the release's version")
 	flag.StringVar(&r.dist, "dist", "", "a build's folder for each processor, with commas")
 	flag.StringVar(&r.shaded, "shaded", "", "the file in which Maven listed the libraries inside the jars")
+	flag.StringVar(&r.notices, "notices", "", "the file with the libraries' licences")
 	flag.StringVar(&r.source, "source", ".", "the checkout")
 	flag.StringVar(&r.out, "out", "dist/release", "the folder to write to; the files already there get checksums too")
 	flag.Parse()
@@ -35,8 +36,8 @@ func main() {
 }
 
 func (r release) write() error {
-	if r.version == "" || r.dist == "" || r.shaded == "" {
-		return errors.New("--version, --dist and --shaded are required; make release gives them")
+	if r.version == "" || r.dist == "" || r.shaded == "" || r.notices == "" {
+		return errors.New("--version, --dist, --shaded and --notices are required; make release gives them")
 	}
 	builds, err := bundle.LoadAll(strings.Split(r.dist, ","))
 	if err != nil {

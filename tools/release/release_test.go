@@ -44,7 +44,9 @@ func smallRelease(t *testing.T) release {
 	work := t.TempDir()
 	output(t, ".", "go", "build", "-o", filepath.Join(work, "program"), "./testdata/program")
 	r := release{version: "1.2.3", dist: buildtest.Dist(t, read(t, work, "program")), shaded: filepath.Join(work, "shaded.txt"), source: toolcache.Root(), out: t.TempDir()}
+	r.notices = filepath.Join(work, "notices.txt")
 	must(t, os.WriteFile(r.shaded, []byte(mavenList), 0o600))
+	must(t, os.WriteFile(r.notices, []byte("licences"), 0o600))
 	return r
 }
 
@@ -99,6 +101,9 @@ func TestARelease(t *testing.T) {
 			t.Errorf("bellows-spark.jar leads to %q", link)
 		}
 		root := buildtest.Unpack(t, bytes.NewReader(read(t, r.out, archive)), "--gzip", "--strip-components=1")
+		if got := string(read(t, root, "NOTICES.txt")); got != "licences" {
+			t.Errorf("the notices are %q", got)
+		}
 		for name := range links {
 			read(t, root, name)
 		}

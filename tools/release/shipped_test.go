@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -63,6 +64,26 @@ func TestShippedFilesAgree(t *testing.T) {
 	}
 }
 
+func TestShippedLibrariesHaveTheirLicences(t *testing.T) {
+	archive := unpackShipped(t, runtime.GOARCH)
+	notices := string(read(t, archive, "NOTICES.txt"))
+	for url, version := range versions(t, shipped(t, ".cdx.json")) {
+		want := map[string]string{"pkg:golang": strings.TrimPrefix(url, "pkg:golang/") + " ", "pkg:maven": path.Base(url) + "-"}[strings.Split(url, "/")[0]]
+		if want != "" && url != "pkg:golang/stdlib" && !strings.Contains(notices, "\n"+want+version+": ") {
+			t.Errorf("the notices lack %s %s", url, version)
+		}
+	}
+	jars, _ := filepath.Glob(filepath.Join(archive, "jars", "bellows-spark*.jar"))
+	if len(jars) == 0 {
+		t.Fatal("the archive has no jar")
+	}
+	for _, jar := range jars {
+		if string(readInJar(t, jar, "META-INF/NOTICES.txt")) != notices {
+			t.Errorf("%s has other notices", jar)
+		}
+	}
+}
+
 // The other processor's programs run under QEMU, on the image's glibc.
 func TestShippedProgramsRun(t *testing.T) {
 	top, err := layout.ImageIndexFromPath(buildtest.Unpack(t, bytes.NewReader(read(t, shipped(t, "-image.tar")))))
@@ -103,14 +124,18 @@ func TestShippedProgramsRun(t *testing.T) {
 	}
 }
 
-func carriedEngine(t *testing.T, file, arch string) string {
+func readInJar(t *testing.T, file, name string) []byte {
 	jar, err := zip.OpenReader(file)
 	must(t, err)
 	defer jar.Close()
-	data, err := fs.ReadFile(jar, "engine/linux-"+arch+"/bellows-executor")
+	data, err := fs.ReadFile(jar, name)
 	must(t, err)
+	return data
+}
+
+func carriedEngine(t *testing.T, jar, arch string) string {
 	engine := filepath.Join(t.TempDir(), "bellows-executor")
-	must(t, os.WriteFile(engine, data, 0o755))
+	must(t, os.WriteFile(engine, readInJar(t, jar, "engine/linux-"+arch+"/bellows-executor"), 0o755))
 	return engine
 }
 
