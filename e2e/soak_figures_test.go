@@ -4,13 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"text/tabwriter"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"bellows.dev/bellows/submit"
@@ -19,19 +24,22 @@ import (
 const (
 	operatorSubject = "operator"
 	agentSubject    = "agent"
-	leastSamples    = 3
+	leastSamples    = 6
 )
 
 // gauge is a kind of figure. It is flat while it grows by no more than its slack and a share of itself.
 type gauge struct {
 	name         string
 	slack, share float64
+	// leastLeak is a growth in each wave that must fail, however few the waves are.
+	leastLeak float64
 }
 
 var (
-	memoryGauge     = gauge{"memory (MiB)", 8, 0.1}
-	descriptorGauge = gauge{"descriptors", 3, 0}
-	diskGauge       = gauge{"disk (MiB)", 8, 0}
+	memoryGauge     = gauge{"memory (MiB)", 8, 0.1, math.Inf(1)}
+	heapGauge       = gauge{"live heap (MiB)", 8, 0.1, math.Inf(1)}
+	descriptorGauge = gauge{"descriptors", 3, 0, 1}
+	diskGauge       = gauge{"disk (MiB)", 8, 0, math.Inf(1)}
 )
 
 // series is one gauge of one subject, after each wave.
@@ -47,23 +55,46 @@ type figures []*series
 
 func (c *cluster) measure(f *figures) {
 	c.Helper()
-	executors := c.runningPods(jobs, client.MatchingLabels{submit.LabelAppName: resident, submit.LabelRole: submit.RoleExecutor})
-	if len(executors) != 1 {
-		c.Fatalf("%s has %d executors", resident, len(executors))
-	}
 	add := func(subject string, p process) {
 		f.add(subject, memoryGauge, float64(p.memoryKiB)/1024, p.pid)
 		f.add(subject, descriptorGauge, float64(p.descriptors), p.pid)
 	}
 	add(operatorSubject, c.onlyProcess(c.systemPod(c.leader(), "node1"), "bellows-operator"))
 	add(agentSubject, c.onlyProcess(c.systemPod("bellows-agent", "node2"), "bellows-agent"))
-	add("engine", c.onlyProcess(executors[0], engineVictim.program))
-	// The plugin's sockets are the JVM's. Its heap is not judged, since it grows to its limit by design.
-	jvm := c.onlyProcess(executors[0], executorVictim.program)
-	f.add("executor's JVM", descriptorGauge, float64(jvm.descriptors), jvm.pid)
+	add("engine", c.onlyProcess(c.residentPod(submit.RoleExecutor), engineVictim.program))
+	// A JVM's resident size grows to its limit by design, so what survives a collection is judged.
+	for _, role := range []string{submit.RoleExecutor, submit.RoleDriver} {
+		jvm := c.onlyProcess(c.residentPod(role), "java")
+		f.add(role+"'s JVM", heapGauge, c.liveHeapMiB(collectionLog(resident, role)), jvm.pid)
+		f.add(role+"'s JVM", descriptorGauge, float64(jvm.descriptors), jvm.pid)
+	}
 	for _, node := range []string{"node1", "node2"} {
 		f.add(node, diskGauge, c.diskMiB(filepath.Join(c.state, node)), 0)
 	}
+}
+
+func (c *cluster) residentPod(role string) corev1.Pod {
+	c.Helper()
+	pods := c.runningPods(jobs, client.MatchingLabels{submit.LabelAppName: resident, submit.LabelRole: role})
+	if len(pods) != 1 {
+		c.Fatalf("%s has %d pods as its %s", resident, len(pods), role)
+	}
+	return pods[0]
+}
+
+var fullCollection = regexp.MustCompile(`Pause Full \(System\.gc\(\)\) \d+M->(\d+)M`)
+
+func (c *cluster) liveHeapMiB(log string) float64 {
+	c.Helper()
+	text, err := os.ReadFile(log)
+	c.must(err)
+	collections := fullCollection.FindAllSubmatch(text, -1)
+	if len(collections) == 0 {
+		c.Fatalf("%s has no full collection", log)
+	}
+	size, err := strconv.ParseFloat(string(collections[len(collections)-1][1]), 64)
+	c.must(err)
+	return size
 }
 
 // diskMiB covers a node's images, containers, volumes and container logs.
@@ -122,7 +153,8 @@ func (f figures) judge() (table string, faults []string) {
 			continue
 		}
 		first, middle, last := median(s.values[:n/3]), median(s.values[n/3:n-n/3]), median(s.values[n-n/3:])
-		limit := middle*(1+s.gauge.share) + s.gauge.slack
+		wavesApart := float64(n-n/3) / 2
+		limit := middle*(1+s.gauge.share) + min(s.gauge.slack, s.gauge.leastLeak*wavesApart*0.9)
 		fmt.Fprintf(writer, "%s\t%s\t%d\t%.1f\t%.1f\t%.1f\t%.1f\t%.1f\n", s.subject, s.gauge.name, n, first, middle, last, limit, slices.Max(s.values))
 		if last > limit {
 			faults = append(faults, fmt.Sprintf("%s: %s grows: %.1f", s.subject, s.gauge.name, s.values))
@@ -162,6 +194,16 @@ func TestFiguresTellALeakFromNoise(t *testing.T) {
 		_, faults := f.judge()
 		if got := strings.Join(faults, "\n"); (got == "") != (test.fault == "") || !strings.Contains(got, test.fault) {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.fault)
+		}
+	}
+}
+
+func TestADescriptorAWaveFailsAShortSoakToo(t *testing.T) {
+	var f figures
+	for wave := range 18 {
+		f.add("subject", descriptorGauge, float64(10+wave), 1)
+		if _, faults := f.judge(); f.suffice() && len(faults) == 0 {
+			t.Errorf("it passes %d waves", wave+1)
 		}
 	}
 }

@@ -25,6 +25,7 @@ const (
 	// resident is the application that runs throughout, and is never a victim.
 	resident    = "resident"
 	appsPerWave = 2
+	lostTasks   = "tasks lost with an engine"
 )
 
 // soak runs applications in waves, kills their parts and Bellows's, and takes measures between the waves.
@@ -52,9 +53,7 @@ func TestSoak(t *testing.T) {
 	c.buildJavaApp()
 	s := &soak{random: rand.New(rand.NewPCG(seed, 0)), answers: c.prepareTPCH(), tally: map[string]int{}}
 
-	app := c.queryApp(resident, 2*time.Second, everyQuery...)
-	app.Spec.Executor.Instances = new(int32(1))
-	c.apply(app)
+	c.apply(c.residentApp())
 	c.awaitAnswer(resident)
 	bare := c.objectCounts()
 
@@ -64,8 +63,8 @@ func TestSoak(t *testing.T) {
 		c.Logf("%s in: %s", time.Since(start).Round(time.Second), s.figures.latest())
 	}
 	for wave := 1; !c.Failed() && time.Since(start) < length; wave++ {
-		// A process that keeps being killed could hide any leak, so the second half spares the operator and the agent.
-		killSystem := time.Since(start) < length/2
+		// A process that keeps being killed could hide any leak, so only the first third kills the operator and the agent.
+		killSystem := time.Since(start) < length/3
 		s.wave(c, wave, killSystem)
 		c.await("the wave's pods, services and config maps to go", func() bool { return c.objectCounts() == bare })
 		c.await("the GPUs to be free", func() bool { return len(c.holders("node2")) == 0 })
@@ -84,6 +83,10 @@ func TestSoak(t *testing.T) {
 	c.checkPods(resident, 1)
 	for _, name := range slices.Sorted(maps.Keys(s.tally)) {
 		c.Logf("%6d %s", s.tally[name], name)
+	}
+	// A kill may come just as a task ends, but not every time.
+	if kills := s.tally["kills of an "+engineVictim.name]; kills >= 3 && s.tally[lostTasks] == 0 {
+		c.Errorf("none of %d kills of an engine met a task", kills)
 	}
 	table, faults := s.figures.judge()
 	c.Logf("in %s:\n%s", time.Since(start).Round(time.Second), table)

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"bellows.dev/bellows/api/v1beta2"
+	"bellows.dev/bellows/submit"
 )
 
 // workload is a kind of application in the soak.
@@ -113,6 +114,21 @@ func (c *cluster) queryApp(name string, pause time.Duration, queries ...string) 
 	return app
 }
 
+func collectionLog(app, role string) string { return filepath.Join(ownFolder(app), role+".gc") }
+
+// residentApp keeps little of its history for the UI, so that Spark's own heap levels off early.
+func (c *cluster) residentApp() *v1beta2.SparkApplication {
+	app := c.queryApp(resident, 2*time.Second, everyQuery...)
+	app.Spec.Executor.Instances = new(int32(1))
+	for _, kept := range []string{"sql.ui.retainedExecutions", "ui.retainedJobs", "ui.retainedStages"} {
+		app.Spec.SparkConf["spark."+kept] = "30"
+	}
+	for _, role := range []string{submit.RoleExecutor, submit.RoleDriver} {
+		app.Spec.SparkConf["spark."+role+".extraJavaOptions"] += " -Xlog:gc:file=" + collectionLog(resident, role)
+	}
+	return app
+}
+
 func finishQueries(native bool) func(*soak, *cluster, string) {
 	return func(s *soak, c *cluster, name string) {
 		c.releaseQueries(name)
@@ -154,7 +170,7 @@ func (s *soak) checkAnswers(c *cluster, name string, native bool, queries []stri
 	count := 0
 	for line := range strings.Lines(c.run("kubectl", "logs", name+"-driver")) {
 		if strings.Contains(line, "Lost task") && strings.Contains(line, "Lost the Bellows engine") {
-			s.count("tasks lost with an engine", 1)
+			s.count(lostTasks, 1)
 		}
 		text, found := strings.CutPrefix(line, answerPrefix)
 		if !found {

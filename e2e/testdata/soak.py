@@ -45,6 +45,8 @@ def rest(spark: SparkSession, own: Path) -> None:
         time.sleep(2)
         spark._jvm.System.gc()
     time.sleep(2)
+    # The test reads the executor's live heap from the log of this collection.
+    spark.sql("SELECT reflect('java.lang.System', 'gc') FROM range(0, 1, 1, 1)").collect()
     (own / "resting").touch()
     while (own / "rest").exists():
         time.sleep(0.2)
