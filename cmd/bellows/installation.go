@@ -23,7 +23,7 @@ func installations() (local.Spark, install.Root, error) {
 func confCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "conf",
-		Short: "Print the Spark properties that turn the engine on for the Spark at SPARK_HOME",
+		Short: "Print the defaults of the Spark at SPARK_HOME, with the engine turned on",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			spark, bellows, err := installations()
@@ -34,10 +34,8 @@ func confCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for key, value := range properties.Under("") {
-				fmt.Fprintf(command.OutOrStdout(), "%s=%s\n", key, value)
-			}
-			return nil
+			_, err = fmt.Fprint(command.OutOrStdout(), properties.File())
+			return err
 		},
 	}
 }

@@ -147,8 +147,9 @@ func TestSpark35GetsItsOwnJarAndRoomForTheEngine(t *testing.T) {
 	run := machine(t)
 	run.Spark.Version, run.Spark.ScalaVersion = "3.5.6-vendor-1", "2.12"
 	for defaults, want := range map[string]string{
-		"":                          "896m",
-		"spark.executor.memory 10g": "6144m",
+		"":                                    "896m",
+		"spark.executor.memory 10g":           "6144m",
+		"spark.executor.minMemoryOverhead 1g": "1536m",
 		"spark.executor.memory=2g\nspark.executor.memoryOverhead 100":     "1124m",
 		"spark.bellows.memory 2g":                                         "",
 		"spark.memory.offHeap.enabled true\nspark.memory.offHeap.size 3g": "",
@@ -158,7 +159,7 @@ func TestSpark35GetsItsOwnJarAndRoomForTheEngine(t *testing.T) {
 		if got := properties["spark.executor.memoryOverhead"]; err != nil || got != want {
 			t.Errorf("%q gives an overhead of %q (%v), want %q", defaults, got, err, want)
 		}
-		expect(t, properties.File(), "/jars/bellows-spark-3.5.jar\n", "!spark.executor.memory=")
+		expect(t, properties.File(), "/jars/bellows-spark-3.5.jar\n")
 	}
 	write(t, filepath.Join(run.Spark.Home, "conf", "spark-defaults.conf"), "spark.executor.memory 1.5g")
 	if _, err := run.Spark.EngineProperties(run.Bellows); err == nil || !strings.Contains(err.Error(), `spark.executor.memory: "1.5g"`) {
@@ -178,14 +179,16 @@ func TestAnUnknownSparkRunsWithTheLoaderAlone(t *testing.T) {
 
 func TestEnginePropertiesKeepSparksDefaults(t *testing.T) {
 	run := machine(t)
-	write(t, filepath.Join(run.Spark.Home, "conf", "spark-defaults.conf"), "#spark.plugins Old\r\nspark.plugins  A,\\\r\n  B\r\nspark.driver.extraClassPath = /lib/*\r\n")
+	write(t, filepath.Join(run.Spark.Home, "conf", "spark-defaults.conf"), "#spark.plugins Old\r\nspark.plugins  A,\\\r\n  B\r\nspark.driver.extraClassPath = /lib/*\r\n"+
+		`spark.master yarn`+"\n"+`spark.hadoop.my-key a\\b é`)
 	properties, err := run.Spark.EngineProperties(run.Bellows)
 	if err != nil {
 		t.Fatal(err)
 	}
 	jar := filepath.Join(string(run.Bellows), "jars/bellows-spark-4.1.jar")
 	expect(t, properties.File(), "spark.bellows.enabled=true\n", "spark.plugins=A,B,dev.bellows.spark.BellowsPlugin\n",
-		"spark.driver.extraClassPath=/lib/*:"+jar+"\n", "spark.executor.extraClassPath="+jar+"\n")
+		"spark.driver.extraClassPath=/lib/*:"+jar+"\n", "spark.executor.extraClassPath="+jar+"\n",
+		"spark.master=yarn\n", `spark.hadoop.my-key=a\\b \u00e9`)
 
 	run.Spark.Version = "3.5.5"
 	if _, err := run.Spark.EngineProperties(run.Bellows); err == nil {

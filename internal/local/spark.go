@@ -2,16 +2,17 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"bellows.dev/bellows/internal/install"
+	"bellows.dev/bellows/internal/sparksubmit"
 	"bellows.dev/bellows/submit"
 )
 
@@ -61,7 +62,7 @@ func (s Spark) pluginJar(bellows install.Root) (string, error) {
 	return bellows.Jar(install.PluginJar(s.line()))
 }
 
-// EngineProperties turn the engine on, and keep the plugins and class paths of spark-defaults.conf.
+// EngineProperties turn the engine on. They include spark-defaults.conf, which Spark skips when it is given another file.
 func (s Spark) EngineProperties(bellows install.Root) (submit.Properties, error) {
 	if !s.isSupported() {
 		return nil, fmt.Errorf("SPARK_HOME has Spark %s for Scala %s, and the engine needs Spark 3.5 for Scala 2.12, or 4.0 to 4.3", s.Version, s.ScalaVersion)
@@ -70,11 +71,10 @@ func (s Spark) EngineProperties(bellows install.Root) (submit.Properties, error)
 	if err != nil {
 		return nil, err
 	}
-	defaults, err := s.defaults()
+	properties, err := s.defaults()
 	if err != nil {
 		return nil, err
 	}
-	properties := maps.Clone(defaults)
 	properties.AddPlugin(jar)
 	// These size their executors before they load a plugin.
 	if s.line() == "3.5" || s.line() == "4.0" {
@@ -82,29 +82,17 @@ func (s Spark) EngineProperties(bellows install.Root) (submit.Properties, error)
 			return nil, fmt.Errorf("spark-defaults.conf: %w", err)
 		}
 	}
-	maps.DeleteFunc(properties, func(key, value string) bool { return defaults[key] == value && !listKey.MatchString(key) })
 	properties[submit.KeyEnabled] = "true"
 	return properties, nil
 }
 
-var (
-	property      = regexp.MustCompile(`(?m)^[ \t]*(spark\.[\w.]+)[ \t=:]+(.*)$`)
-	listKey       = regexp.MustCompile(`^spark\.(plugins|(driver|executor)\.extraClassPath)$`)
-	continuedLine = regexp.MustCompile(`\\\r?\n[ \t]*`)
-)
-
 func (s Spark) defaults() (submit.Properties, error) {
-	folder := os.Getenv("SPARK_CONF_DIR")
-	if folder == "" {
-		folder = filepath.Join(s.Home, "conf")
-	}
-	text, err := os.ReadFile(filepath.Join(folder, "spark-defaults.conf"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	properties := submit.Properties{}
-	for _, parts := range property.FindAllStringSubmatch(continuedLine.ReplaceAllString(string(text), ""), -1) {
-		properties[parts[1]] = strings.ReplaceAll(strings.TrimSpace(parts[2]), `\:`, ":")
+	file := filepath.Join(cmp.Or(os.Getenv("SPARK_CONF_DIR"), filepath.Join(s.Home, "conf")), "spark-defaults.conf")
+	properties, err := sparksubmit.ReadProperties(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return submit.Properties{}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return properties, nil
 }

@@ -32,7 +32,7 @@ func (a *Arguments) gather(r *Request) (map[string]string, error) {
 		}
 	}
 	for _, path := range a.files() {
-		read, err := readProperties(path)
+		read, err := ReadProperties(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -85,10 +85,11 @@ func (a *Arguments) files() []string {
 	return append(files, a.extraFiles...)
 }
 
-func readProperties(path string) (map[string]string, error) {
+// ReadProperties reads a file as spark-submit does. Its errors leave out the path.
+func ReadProperties(path string) (map[string]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, errors.Unwrap(err) // The caller names the file.
+		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
 	text, err := manifest.ReadText(file)
