@@ -79,7 +79,7 @@ func TestKustomizeInstallsWhatTheChartDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		rendered := strings.ReplaceAll(c.run("helm template bellows chart -n bellows --set image.repository=bellows"), "managed-by: Helm", "managed-by: kustomize")
+		rendered := strings.ReplaceAll(c.run("helm template bellows chart -n bellows --set image.repository=bellows,image.tag=latest"), "managed-by: Helm", "managed-by: kustomize")
 		if diff := cmp.Diff(documents(t, rendered), documents(t, string(generated))); diff != "" {
 			t.Errorf("config/ is out of date: run make generate: %s", diff)
 		}

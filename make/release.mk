@@ -7,6 +7,8 @@ RELEASE_GO ?= go1.27.3
 
 RELEASE := dist/release
 NOTICES := META-INF/NOTICES.txt
+# The plugin reads its version from here, for the tab and the event log.
+JAR_VERSION := META-INF/maven/dev.bellows/bellows-spark/pom.properties
 comma := ,
 space := $(subst ,, )
 BUILDS = $(subst $(space),$(comma),$(ARCHES:%=dist/linux-%))
@@ -32,10 +34,11 @@ portable-build: need-version need-arches need-maven $(ARCHES:%=portable-build-%)
 	rm -f dist/jars/*.jar
 	$(STAMPED) $(MAKE) jars ENGINE_ARCHES='$(ARCHES)'
 	$(MAVEN) --quiet dependency:list -DincludeScope=runtime -DoutputAbsoluteArtifactFilename -DoutputFile="$$PWD/dist/shaded.txt"
-	mkdir -p dist/META-INF
+	mkdir -p dist/$(dir $(JAR_VERSION))
+	printf '%s\n' groupId=dev.bellows artifactId=bellows-spark version=$(VERSION) >dist/$(JAR_VERSION)
 	cp LICENSE dist/META-INF
 	GOTOOLCHAIN=$(RELEASE_GO) go run ./tools/notices "$$(grep -o '/.*/protobuf-java-[0-9.]*\.jar' dist/shaded.txt)" ./cmd/... >dist/$(NOTICES)
-	cd dist; for jar in jars/bellows-spark-*.jar; do jar --update --date=2026-01-01T00:00:00Z --file $$jar META-INF/LICENSE $(NOTICES); done
+	cd dist; for jar in jars/bellows-spark-*.jar; do jar --update --date=2026-01-01T00:00:00Z --file $$jar META-INF/LICENSE $(NOTICES) $(JAR_VERSION); done
 
 portable-build-%:
 	export $(STAMPED) GOARCH=$* CC=$(call c-compiler,$*); bin=dist/linux-$*/bin; \

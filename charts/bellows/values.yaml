@@ -2,8 +2,8 @@ image:
   # The image that you pushed with `make image IMAGE=repository:tag`. It is required. It holds the operator and the
   # agent, and Spark's pods copy the plugin and the engine from it.
   repository: ""
-  # That image's tag.
-  tag: latest
+  # That image's tag. Empty means the chart's appVersion, which is the tag of a release's image.
+  tag: ""
   # Its pull policy.
   pullPolicy: IfNotPresent
   # Names of registry secrets. Each must exist in the release's namespace and in every job namespace.

@@ -57,7 +57,7 @@ func TestShippedFilesAgree(t *testing.T) {
 	kubernetes, err := toolcache.Fetch("kubernetes")
 	must(t, err)
 	rendered := output(t, ".", filepath.Join(kubernetes, "bin", "helm"), "template", shipped(t, ".tgz"), "--include-crds", "--set", "image.repository=bellows")
-	for _, want := range []string{`app.kubernetes.io/version: "` + *shippedVersion + `"`, "name: sparkapplications.sparkoperator.k8s.io"} {
+	for _, want := range []string{`app.kubernetes.io/version: "` + *shippedVersion + `"`, `image: "bellows:` + *shippedVersion + `"`, "name: sparkapplications.sparkoperator.k8s.io"} {
 		if !strings.Contains(rendered, want) {
 			t.Errorf("the packaged chart lacks %s", want)
 		}
@@ -119,6 +119,9 @@ func TestShippedProgramsRun(t *testing.T) {
 			jars, _ := filepath.Glob(filepath.Join(archive, "jars", "bellows-spark-*.jar"))
 			for _, jar := range jars {
 				check(carriedEngine(t, jar, arch), "--version")
+				if got := string(readInJar(t, jar, "META-INF/maven/dev.bellows/bellows-spark/pom.properties")); !strings.Contains(got, "version="+*shippedVersion+"\n") {
+					t.Errorf("%s says %q", jar, got)
+				}
 			}
 		})
 	}

@@ -4,7 +4,7 @@
 {{- fail (printf "image.repository is %s: give the part after the colon as image.tag" $repository) -}}
 {{- end -}}
 {{- /* YAML reads a tag such as 20250101 as a number. */ -}}
-{{- $repository }}:{{ kindIs "string" .Values.image.tag | ternary .Values.image.tag (int64 .Values.image.tag) -}}
+{{- $repository }}:{{ kindIs "string" .Values.image.tag | ternary .Values.image.tag (int64 .Values.image.tag) | toString | default .Chart.AppVersion -}}
 {{- end -}}
 
 {{/* The next three take a list of the root context and a component's name. */}}
