@@ -6,8 +6,10 @@ import (
 )
 
 const (
-	// maximumIdle bounds what finished queries leave behind while memory is plentiful.
+	// These two bound what finished queries leave behind while memory is plentiful.
 	maximumIdle  = 64
+	idleLifetime = time.Minute
+
 	waitInterval = 20 * time.Millisecond
 )
 
@@ -16,14 +18,15 @@ type sharedValue struct {
 	name    string
 	account *Account
 	// value is nil until built is closed, and stays so if the builder gave up.
-	value any
-	built chan struct{}
-	users int
+	value     any
+	built     chan struct{}
+	users     int
+	idleSince time.Time
 }
 
 // Share returns the pool's value of a name, and a function to call once when done with it. If there
-// is none, it calls build with an account of the value's own. A value that nobody uses stays until
-// memory is short. When build returns nil, fails or panics, nothing is kept, and a caller that was
+// is none, it calls build with an account of the value's own. A value that nobody uses stays for a
+// minute, or until memory is short. When build returns nil, fails or panics, nothing is kept, and a caller that was
 // waiting for it builds in turn. Waiting ends when check fails.
 func (a *Account) Share(name string, check func() error, build func(*Account) (any, error)) (value any, release func(), err error) {
 	for {
@@ -90,17 +93,18 @@ func (s *sharedValue) wait(check func() error) error {
 func (p *Pool) leave(shared *sharedValue) {
 	p.mutex.Lock()
 	if shared.users--; shared.users == 0 && shared.value != nil {
+		shared.idleSince = time.Now()
 		p.idle = append(p.idle, shared)
 	}
 	p.mutex.Unlock()
 	p.evict(0, p.limit)
 }
 
-// evict drops idle shared values, the longest idle first, until size more bytes fit under a ceiling.
+// evict drops idle shared values, the longest idle first, until none is stale and size more bytes fit under a ceiling.
 func (p *Pool) evict(size, ceiling int64) {
 	for {
 		p.mutex.Lock()
-		if len(p.idle) == 0 || len(p.idle) <= maximumIdle && p.inUse+size <= ceiling {
+		if len(p.idle) == 0 || len(p.idle) <= maximumIdle && p.inUse+size <= ceiling && time.Since(p.idle[0].idleSince) < idleLifetime {
 			p.mutex.Unlock()
 			return
 		}

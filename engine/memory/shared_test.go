@@ -2,7 +2,10 @@ package memory_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"bellows.dev/bellows/engine/memory"
 )
@@ -45,6 +48,27 @@ func TestASharedValueIsEvictedOnlyWhenIdleAndInTheWay(t *testing.T) {
 	if buffer.Resize(account, 12<<20); builds != 2 || pool.InUse() != account.Held() {
 		t.Fatalf("in the way of an allocation: %d builds, %d bytes", builds, pool.InUse())
 	}
+}
+
+func TestFinishedQueriesDoNotPileUpTheirTables(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, builds := memory.NewPool(1<<30), 0
+		use := func(name string) {
+			_, release, err := pool.NewAccount().Share(name, patient, megabytes(1, &builds))
+			if err != nil {
+				t.Fatal(err)
+			}
+			release()
+		}
+		for query := range 20 {
+			time.Sleep(25 * time.Second)
+			use("the table of a long query")
+			use(fmt.Sprint(query))
+		}
+		if builds != 1+20 || pool.InUse() != (1+3)<<20 {
+			t.Errorf("%d builds, %d bytes", builds, pool.InUse())
+		}
+	})
 }
 
 func TestAWaiterTakesOverFromABuilderThatGivesUp(t *testing.T) {
