@@ -66,8 +66,7 @@ final case class BellowsBatchScanExec(stock: BatchScanExec) extends LeafExecNode
 
   override def simpleString(maxFields: Int): String = s"Bellows${stock.simpleString(maxFields)}"
 
-  override def verboseStringWithOperatorId(): String =
-    s"$formattedNodeName\n${stock.verboseStringWithOperatorId().trim.dropWhile(_ != '\n').tail}\n\n"
+  override def verboseStringWithOperatorId(): String = withDetailsOf(stock)
 
   override protected def doCanonicalize(): SparkPlan = copy(stock.doCanonicalize())
 }

@@ -3,7 +3,7 @@ package dev.bellows.spark.plan
 import dev.bellows.proto.{Node, Scan}
 import dev.bellows.spark.fragment.{FragmentBuilder, Metrics}
 import dev.bellows.spark.tables.{IcebergScan, IcebergSource}
-import dev.bellows.spark.translate.{Functions, Translator, Unsupported}
+import dev.bellows.spark.translate.{Translator, Unsupported}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, PlanExpression, PredicateHelper}
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
@@ -44,8 +44,7 @@ final case class BellowsIcebergScanExec(
 
   private def scan(translator: Translator): Scan.Builder = {
     val scan = new IcebergScan(planned).plan
-    for (filter <- dataFilters if !Functions.canRaise(filter))
-      Unsupported.attempt(translator.expression(filter, output)).foreach(scan.addPruning)
+    addPruning(scan, translator, output)
     scan
   }
 
@@ -54,8 +53,7 @@ final case class BellowsIcebergScanExec(
   override def simpleString(maxFields: Int): String =
     stock.simpleString(maxFields).replaceFirst("^BatchScan", nodeName)
 
-  override def verboseStringWithOperatorId(): String =
-    s"$formattedNodeName\n${stock.verboseStringWithOperatorId().trim.dropWhile(_ != '\n').tail}\n\n"
+  override def verboseStringWithOperatorId(): String = withDetailsOf(stock)
 
   override protected def doCanonicalize(): SparkPlan = {
     val canonical = stock.doCanonicalize()

@@ -28,6 +28,13 @@ trait BellowsFilesExec extends BellowsExec {
   /** It may skip rows of which one of these is not true. */
   def dataFilters: Seq[Expression]
 
+  protected final def addPruning(scan: Scan.Builder, translator: Translator, columns: Seq[Attribute]): Unit =
+    for (filter <- dataFilters if !Functions.canRaise(filter))
+      Unsupported.attempt(translator.expression(filter, columns)).foreach(scan.addPruning)
+
+  protected final def withDetailsOf(stock: SparkPlan): String =
+    s"$formattedNodeName\n${stock.verboseStringWithOperatorId().trim.dropWhile(_ != '\n').tail}\n\n"
+
   protected final def remoteReading(counts: Map[String, SQLMetric]): RemoteReading = RemoteReading(
     Settings.ReadAheadMiB.from(Settings.propertiesOf(conf)) << 20,
     counts(Metrics.RemoteRequests),
@@ -130,9 +137,7 @@ final case class BellowsScanExec(
     for (field <- relation.partitionSchema) scan.addPartitionColumns(Values.typeOf(field.dataType))
     delta.foreach(_.complete(scan))
     val prunes = if (isOrc) conf.orcFilterPushDown else format.isEmpty && ParquetSettings.prunes(this)
-    for (filter <- dataFilters if prunes && !Functions.canRaise(filter)) {
-      Unsupported.attempt(translator.expression(filter, output.take(requiredSchema.size))).foreach(scan.addPruning)
-    }
+    if (prunes) addPruning(scan, translator, output.take(requiredSchema.size))
     scan
   }
 
