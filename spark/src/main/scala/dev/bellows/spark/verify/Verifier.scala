@@ -50,8 +50,12 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
   /** Blames the lowest operator that differs. */
   private def compare(check: Check, engine: Reading): Option[(String, Difference)] = {
     def inSpark() = Try(new Digest(check.columns).tap(digest => rowsOf(check.spark).foreach(digest.add)))
-    lazy val terms =
-      Try(check.allTerms.map(rowsOf(_).map(Verifier.magnitude).sum).sum).getOrElse(Double.PositiveInfinity)
+    var isBounded = true
+    lazy val terms = Try(check.allTerms.map(rowsOf(_).map(Verifier.magnitude).sum).sum).recover { case error =>
+      giveUp("Spark", error)
+      isBounded = false
+      Double.PositiveInfinity
+    }.get
     var isSettled = check.isWhole
     val difference = inSpark() match {
       case Success(spark) =>
@@ -62,7 +66,7 @@ final class Verifier private (plan: Verification, partitions: Map[Int, Partition
           isSettled = false
           None
         } else {
-          compared = true
+          compared ||= isBounded
           found
         }
       case Failure(error: SparkThrowable) if Option(error.getSqlState).exists(_.startsWith(Verifier.DataErrors)) =>
