@@ -21,6 +21,7 @@
     <scala.version>2.13.17</scala.version>
     <scala.lint>-Xlint</scala.lint>
     <java.least>17</java.least>
+    <java.tested>17, 21</java.tested>
     <shims.40>since</shims.40>
     <shims.41>since</shims.41>
     <shims.42>before</shims.42>
@@ -44,6 +45,7 @@
         <!-- This compiler takes private objects for unused. The other lines lint the shared sources. -->
         <scala.lint>-Xlint:-unused,-adapted-args,_</scala.lint>
         <java.least>8</java.least>
+        <java.tested>8, 11, 17</java.tested>
         <shims.40>before</shims.40>
         <shims.41>before</shims.41>
       </properties>

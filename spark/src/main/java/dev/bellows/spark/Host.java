@@ -3,6 +3,7 @@ package dev.bellows.spark;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -75,8 +76,9 @@ final class Host {
     if (!scala.startsWith(build.getProperty("scala") + ".")) {
       return Optional.of("it needs Scala " + build.getProperty("scala") + " and found " + scala);
     }
-    if (Integer.parseInt(java.replace("1.8", "8")) < Integer.parseInt(build.getProperty("java"))) {
-      return Optional.of("it needs Java " + build.getProperty("java") + " or newer and found " + java);
+    // Some of Spark's answers change with Java's version, so a newer one is not taken on trust.
+    if (!Arrays.asList(build.getProperty("java").split(", ")).contains(java.replace("1.8", "8"))) {
+      return Optional.of("it needs one of Java " + build.getProperty("java") + " and found " + java);
     }
     if (!system.equals("Linux") || !(processor.equals("amd64") || processor.equals("aarch64"))) {
       return Optional.of(

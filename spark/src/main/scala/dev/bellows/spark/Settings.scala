@@ -47,9 +47,7 @@ object Settings {
   )
 
   /** The most heap in which a task's scan holds remote files' bytes. `0` turns reading ahead off. */
-  val ReadAheadMiB = new Setting("readAhead", "a size of at least 1m, or 0 for none", 64L)(text =>
-    Try(JavaUtils.byteStringAsMb(text)).toOption.filter(size => size > 0 || text == "0")
-  )
+  val ReadAheadMiB = new Setting("readAhead", "a size of at least 1m, or 0 for none", 64L)(mebibytesOrZero)
 
   /** The fraction of each stage's tasks to compare with Spark, from 0 to 1. */
   val Verify = new Setting("verify", "a fraction of tasks from 0 to 1, such as 0.01", 0.0)(
@@ -83,11 +81,9 @@ object Settings {
   val KernelCache = new Setting("gpu.kernelCache", "a folder, auto or off", "auto")(Some(_).filter(_.nonEmpty))
 
   /** The most that an executor allocates on each GPU, such as `8g`, or `0` for no limit. A smaller share wins. */
-  val GpuMemoryMiB = new Setting("gpu.memory", "a size such as 8g, or 0 for no limit", 0L)(text =>
-    Try(JavaUtils.byteStringAsMb(text)).toOption.filter(size => size > 0 || text == "0")
-  )
+  val GpuMemoryMiB = new Setting("gpu.memory", "a size such as 8g, or 0 for no limit", 0L)(mebibytesOrZero)
 
-  /** The engine. The default is `../bin/bellows-executor` from the jar's folder, or else the one in the jar. */
+  /** The engine. The default is `../bin/bellows-executor` from the jar, if one user owns both, or else the jar's. */
   val EnginePath = new Setting("engine.path", "the name of a file", Option.empty[String])(
     Some(_).filter(_.nonEmpty).map(Some(_))
   )
@@ -129,6 +125,10 @@ object Settings {
     )
 
   private def rowCount(text: String): Option[Int] = text.toIntOption.filter(rows => rows >= 1 && rows <= 32768)
+
+  /** A size that only rounds to zero is a mistake. */
+  private def mebibytesOrZero(text: String): Option[Long] =
+    Try(JavaUtils.byteStringAsMb(text)).toOption.filter(size => size > 0 || text == "0")
 
   private def file(name: String, default: => String): Setting[String] =
     new Setting(name, "the name of a file", default)(Some(_).filter(_.nonEmpty))

@@ -1,9 +1,11 @@
 package dev.bellows.spark
 
+import java.nio.file.Files
 import java.util.Properties
 
 import scala.jdk.OptionConverters._
 
+import org.apache.commons.io.FileUtils
 import org.apache.spark.SparkConf
 import org.scalatest.funsuite.AnyFunSuite
 
@@ -76,6 +78,21 @@ class SetupSuite extends AnyFunSuite {
     }
   }
 
+  test("an engine beside the jar counts only if it has the jar's owner") {
+    val root = Files.createTempDirectory("bellows")
+    val Seq(jar, program) = Seq("jars/bellows.jar", "bin/bellows-executor").map(root.resolve): @unchecked
+    try {
+      Seq(jar, program).foreach(file => Files.createDirectory(file.getParent))
+      Files.createFile(jar)
+      assert(engine.EngineProgram.installedWith(jar).isEmpty)
+      Files.createFile(program)
+      assert(engine.EngineProgram.installedWith(jar).contains(program))
+      assume(System.getProperty("user.name") == "root", "only root can give a file away")
+      Files.setAttribute(program, "unix:uid", 12345)
+      assert(engine.EngineProgram.installedWith(jar).isEmpty)
+    } finally FileUtils.deleteDirectory(root.toFile)
+  }
+
   test("a host that Bellows does not fit is named") {
     def mismatch(spark: String = "4.1.0", scala: String = "2.13.17", java: String = "21", processor: String = "amd64") =
       new Host(spark, scala, java, "Linux", processor).mismatch(Host.build).toScala
@@ -84,7 +101,8 @@ class SetupSuite extends AnyFunSuite {
     )
     assert(mismatch(spark = "4.10.0").contains("this jar needs Spark 4.1 and found 4.10.0"))
     assert(mismatch(scala = "2.12.18").contains("it needs Scala 2.13 and found 2.12.18"))
-    assert(mismatch(java = "1.8").contains("it needs Java 17 or newer and found 1.8"))
+    for (java <- Seq("1.8", "25"))
+      assert(mismatch(java = java).contains(s"it needs one of Java 17, 21 and found $java"))
     assert(mismatch(processor = "s390x").contains("it needs Linux on amd64 or aarch64 and found Linux on s390x"))
 
     assert(Host.current.mismatch(new Properties).get == "it has no jar for Spark 4.1.2")

@@ -21,16 +21,21 @@ private[spark] object EngineProgram {
   /** That of the installation which the jar is part of, or else a copy of the one in the jar. */
   lazy val path: Path = {
     val jar = Paths.get(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
-    val installed = jar.resolveSibling("../bin/bellows-executor").normalize()
-    if (Files.exists(installed)) installed
-    else
+    installedWith(jar).getOrElse {
       try unpack()
       catch {
         case cause: IOException =>
-          log.warn(s"There is no Bellows engine at $installed, and none could be taken from $jar", cause)
-          installed
+          log.warn(s"The owner of $jar has no Bellows engine at ${beside(jar)}, and none could be taken from it", cause)
+          jar.resolve(Entry.tail)
       }
+    }
   }
+
+  /** For a jar in a folder of /tmp, any user could have put a program there. */
+  def installedWith(jar: Path): Option[Path] =
+    Some(beside(jar)).filter(program => Files.exists(program) && Files.getOwner(program) == Files.getOwner(jar))
+
+  private def beside(jar: Path): Path = jar.resolveSibling("../bin/bellows-executor").normalize()
 
   private def unpack(): Path = {
     val entry = Option(getClass.getResourceAsStream(Entry)).getOrElse(throw new IOException(s"it lacks $Entry"))
