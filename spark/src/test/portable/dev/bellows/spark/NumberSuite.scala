@@ -2,6 +2,8 @@ package dev.bellows.spark
 
 import scala.util.Try
 
+import org.apache.commons.lang3.exception.ExceptionUtils
+
 /** The functions of numbers that no SELECT names. */
 class NumberSuite extends SparkSuite {
   private def numbers =
@@ -20,11 +22,9 @@ class NumberSuite extends SparkSuite {
     spark.sql("CREATE TABLE narrow (tiny TINYINT) USING parquet")
     try {
       def insert(rows: Int, inEngine: Boolean) = withSettings(Settings.Enabled.key -> inEngine.toString) {
-        Outcome(
-          Nil,
-          Try(spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")).failed.toOption,
-          Nil
-        )
+        val error = Try(spark.sql(s"INSERT INTO narrow SELECT id FROM range(0, $rows, 1, 1) WHERE id % 2 = 0")).failed
+        // Spark 3 wraps it in TASK_WRITE_FAILED.
+        Outcome(Nil, error.toOption.map(e => if (SparkSuite.IsSpark3) ExceptionUtils.getRootCause(e) else e), Nil)
       }
       val (expected, actual) = (insert(200, inEngine = false), insert(200, inEngine = true))
       assert(expected.condition.contains("CAST_OVERFLOW_IN_TABLE_INSERT") && actual.raisedByEngine)

@@ -94,6 +94,7 @@ abstract class SparkSuite(master: String = "local[2]") extends AnyFunSuite with 
 }
 
 object SparkSuite {
+  val IsSpark3: Boolean = SPARK_VERSION.startsWith("3.")
 
   /** Spark would otherwise compute expressions of constants itself, while it plans. */
   def withoutConstantFolding(otherRules: String*): Map[String, String] = {

@@ -14,7 +14,9 @@ class SqlCasesSuite extends SparkSuite {
 
   if (Files.isDirectory(root)) {
     for (name <- Script.namesIn(root)) test(name) {
-      assume(heavy || !Texts.read(root.resolve(name)).contains("HEAVY"), "it is heavy")
+      def has(word: String) = Texts.read(root.resolve(name)).contains(word)
+      assume(heavy || !has("HEAVY"), "it is heavy")
+      assume(!SparkSuite.IsSpark3 || !has("COLLATE"), "Spark 3 has no collations")
       if (name.contains("spill")) restartEngine(Settings.MemoryMiB.key -> "128m") else restartEngine()
       for (sql <- Script.read(root, name).statements)
         if (sql.startsWith("SELECT")) compare(Statement(sql, Nil)) else spark.sql(sql)
@@ -26,6 +28,8 @@ class SqlCasesSuite extends SparkSuite {
   private def compare(query: Statement): Unit = withClue(query.sql) {
     val actual = native(spark.sql(query.sql))
     assertSame(stock(spark.sql(query.sql)), actual, query.isOrdered)
-    if (actual.error.isEmpty) assertEngineRan(actual) else assert(actual.raisedByEngine)
+    // Spark 3 cannot read a column as a wider type, so the engine hands it the file, to fail on.
+    val failsInSparksReader = SparkSuite.IsSpark3 && actual.message.exists(_.contains("column cannot be converted"))
+    if (actual.error.isEmpty) assertEngineRan(actual) else assert(actual.raisedByEngine || failsInSparksReader)
   }
 }

@@ -53,7 +53,7 @@ object EdgeValues {
       "INTERVAL DAY TO SECOND",
       Seq("'0 00:00:00'", "'1 00:00:00'", "'-0 01:30:00.000001'", "'106751991 04:00:54'")
     )
-  )
+  ).filterNot { case (_, kind, _) => SparkSuite.IsSpark3 && kind.contains("COLLATE") }
 
   private val Nested = Seq(
     "ints" -> "slice(array(small, i32, small2, NULL, small), 1, id % 6)",
