@@ -15,7 +15,10 @@ class RandomQuerySuite extends SparkSuite {
   override protected def settings: Map[String, String] = Map(
     "spark.sql.session.timeZone" -> "America/Los_Angeles",
     "spark.sql.adaptive.enabled" -> "false",
-    "spark.sql.shuffle.partitions" -> "1"
+    "spark.sql.shuffle.partitions" -> "1",
+    // Spark 3 otherwise refuses to write ancient dates.
+    "spark.sql.parquet.datetimeRebaseModeInWrite" -> "CORRECTED",
+    "spark.sql.parquet.int96RebaseModeInWrite" -> "CORRECTED"
   )
 
   private lazy val functions = {
