@@ -60,3 +60,7 @@ SELECT map_entries(map(id % 3, 'a', 1, s, id % 2, 'c')), map_entries(map_concat(
 FROM t;
 -- callback: -0.0 as a key
 SELECT map(x, 1), map(x, 1, 0D, 2), map_concat(map(x, 1)), map_zip_with(map(x, 1), map(0D, 2), (k, p, q) -> k) FROM t;
+
+-- callback: the quirks of generated code, inside a call that is not native
+SELECT xpath_string(concat('<a>', array_join(array(s), ',', xpath_string(concat('<a>', s, '</a>'), 'a')), '</a>'), 'a')
+FROM t;

@@ -40,10 +40,12 @@ private object SparkCall {
 
   /** Nothing if `e` reads a column other than through the operands. */
   def over(operands: Seq[Expression], e: Expression): Option[SparkCall] = {
+    // The quirks of Spark's generated code depend on which inputs can be NULL.
+    val hasQuirks = e.exists(CollectionFunctions.differsWhenInterpreted)
     def bind(part: Expression): Expression =
       operands.indexWhere(isSame(_, part)) match {
         case -1    => part.mapChildren(bind)
-        case index => BoundReference(index, part.dataType, nullable = true)
+        case index => BoundReference(index, part.dataType, nullable = part.nullable || !hasQuirks)
       }
     Some(e.mapChildren(bind)).filter(_.references.isEmpty).map(SparkCall(_, operands.map(_.dataType)))
   }
