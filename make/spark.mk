@@ -60,7 +60,8 @@ test-spark: executor wrong-executor jar gpu-emulator need-maven
 LINE ?= 4.1
 test-pyspark: executor jar dist/jars/bellows-spark-$(LINE).jar gpu-emulator
 	spark="$$(tools/fetch $(patsubst %-4.1,%,spark-$(LINE)))"; pandas="$$(tools/fetch pandas)"; \
-	cd spark/src/test/python; PYTHONPATH="$$pandas:$$spark" python3 -W ignore -m unittest $${CASES:-}
+	cd spark/src/test/python; PYTHONPATH="$$pandas:$$spark:$$(echo "$$spark"/pyspark/python/lib/py4j-*.zip)" \
+	python3 -W ignore -m unittest $${CASES:-}
 
 lint-spark: need-maven
 	$(MAVEN) --quiet spotless:check

@@ -7,7 +7,7 @@ MATRIX_SUITES ?= SqlFileSuite SqlCasesSuite SparkSqlTestsSuite FunctionsSuite Ra
 	TpchSuite AdaptiveSuite JoinSuite BroadcastSuite PartitionPruningSuite OrderingSuite AggregateBufferSuite
 MATRIX_CASES ?= test_streaming test_sources
 
-.PHONY: test-matrix
+.PHONY: test-matrix test-arm64-sql
 
 test-matrix: executor jar $(MATRIX_LINES:%=dist/jars/bellows-spark-%.jar) $(MATRIX_LINES:%=spark/target/%/scalatest)
 	SUITES='$(MATRIX_SUITES)' spark/matrix $(MATRIX)
@@ -16,6 +16,14 @@ test-matrix: executor jar $(MATRIX_LINES:%=dist/jars/bellows-spark-%.jar) $(MATR
 test-oldest-newest:
 	SQL_FILES='(releases|callbacks|exchanges|parquet-types|schema-case|joins).sql.*' ADAPTIVE=on \
 	$(MAKE) test-matrix MATRIX='3.5:8 4.3:21' MATRIX_SUITES='SqlFileSuite TpchSuite' MATRIX_CASES=
+
+# The engine for arm64 runs under QEMU, beside this machine's Spark.
+test-arm64-sql: need-go
+	@tools/need qemu-aarch64 aarch64-linux-gnu-gcc
+	$(ARM64) go build -o dist/test/arm64-executor ./cmd/executor
+	printf '%s\n' '#!/bin/sh' 'exec qemu-aarch64 -L /usr/aarch64-linux-gnu "$${0%.sh}" "$$@"' | install /dev/stdin dist/test/arm64-executor.sh
+	OTHER_ENGINE="$$PWD/dist/test/arm64-executor.sh" JAVA_TOOL_OPTIONS=-Dbellows.quick=true \
+	$(MAKE) test-matrix MATRIX=4.1:17 MATRIX_SUITES='TpchSuite SqlFileSuite' MATRIX_CASES=
 
 spark/target/%/scalatest: spark/target/%/bellows-spark.jar $(shell find spark/src/test/portable spark/src/test/resources)
 	$(MAVEN) --quiet -Dline=$* process-test-resources build-helper:add-test-source@portable-tests scala:testCompile \

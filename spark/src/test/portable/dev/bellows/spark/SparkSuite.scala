@@ -24,7 +24,7 @@ abstract class SparkSuite(master: String = "local[2]") extends AnyFunSuite with 
     val conf = new SparkConf()
       .setMaster(master)
       .set("spark.plugins", classOf[BellowsPlugin].getName)
-      .set(Settings.EnginePath.key, dist.resolve("bin/bellows-executor").toString)
+      .set(Settings.EnginePath.key, sys.env.getOrElse("OTHER_ENGINE", s"$dist/bin/bellows-executor"))
       .set("spark.driver.host", "127.0.0.1")
       .set("spark.ui.enabled", "false")
       .set("spark.sql.ansi.enabled", "true")
