@@ -58,7 +58,7 @@ func (p Properties) AddEngineOverhead() error {
 	s := settings{properties: maps.Clone(p)}
 	offHeap := s.boolean("spark.memory.offHeap.enabled", false) && s.mebibytes("spark.memory.offHeap.size", 0, 0) >= leastEngineMiB
 	heap := s.mebibytes("spark.executor.memory", mebibyteShift, 1024)
-	derived := max(int64(s.decimal(keyOverhead+"Factor", "0.1", 0.1)*float64(heap)), s.mebibytes("spark.executor.minMemoryOverhead", mebibyteShift, defaultOverheadMiB))
+	derived := max(int64(s.decimal(keyOverhead+"Factor", "0.1", 0.1)*float64(heap)), s.mebibytes("spark.executor.minMemoryOverhead", mebibyteShift, 0), defaultOverheadMiB)
 	overhead := s.mebibytes(keyOverhead, mebibyteShift, derived)
 	if s.refusal != nil {
 		return s.refusal

@@ -25,9 +25,9 @@ type sharedValue struct {
 }
 
 // Share returns the pool's value of a name, and a function to call once when done with it. If there
-// is none, it calls build with an account of the value's own. A value that nobody uses stays for a
-// minute, or until memory is short. When build returns nil, fails or panics, nothing is kept, and a caller that was
-// waiting for it builds in turn. Waiting ends when check fails.
+// is none, it calls build with an account of the value's own. A value that nobody uses stays until
+// memory is short, or until the first allocation after a minute. When build returns nil, fails or
+// panics, nothing is kept, and a caller that was waiting for it builds in turn. Waiting ends when check fails.
 func (a *Account) Share(name string, check func() error, build func(*Account) (any, error)) (value any, release func(), err error) {
 	for {
 		shared, mine := a.pool.claim(name)

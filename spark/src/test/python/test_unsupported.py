@@ -6,6 +6,7 @@ import unittest
 
 from cluster import DIST, FOLDER
 
+ENVIRONMENT = os.environ | {"PYTHONPATH": ""}
 JOB = """from pyspark.sql import SparkSession
 total = SparkSession.builder.getOrCreate().sql("SELECT sum(id) AS total FROM range(1000)")
 print(total.collect())
@@ -14,7 +15,7 @@ total.explain()
 
 
 def fetch(tool):
-    return subprocess.check_output([DIST.parent / "tools/fetch", tool], text=True).strip()
+    return subprocess.check_output([DIST.parent / "tools/fetch", tool], text=True, env=ENVIRONMENT).strip()
 
 
 class UnsupportedTest(unittest.TestCase):
@@ -28,9 +29,7 @@ class UnsupportedTest(unittest.TestCase):
             *("--conf", "spark.plugins=dev.bellows.spark.BellowsPlugin", "--conf", "spark.bellows.enabled=true"),
             *("--conf", "spark.ui.enabled=false", "job.py"),
         ]
-        done = subprocess.run(
-            command, capture_output=True, text=True, cwd=FOLDER, env=os.environ | environment | {"PYTHONPATH": ""}
-        )
+        done = subprocess.run(command, capture_output=True, text=True, cwd=FOLDER, env=ENVIRONMENT | environment)
         self.assertIn("total=499500", done.stdout, done.stderr[-3000:])
         self.assertIn("- HashAggregate", done.stdout)
         self.assertRegex(

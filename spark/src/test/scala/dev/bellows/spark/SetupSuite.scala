@@ -1,6 +1,7 @@
 package dev.bellows.spark
 
 import java.nio.file.Files
+import java.nio.file.LinkOption.NOFOLLOW_LINKS
 import java.util.Properties
 
 import scala.jdk.OptionConverters._
@@ -88,8 +89,13 @@ class SetupSuite extends AnyFunSuite {
       Files.createFile(program)
       assert(engine.EngineProgram.installedWith(jar).contains(program))
       assume(System.getProperty("user.name") == "root", "only root can give a file away")
-      Files.setAttribute(program, "unix:uid", 12345)
-      assert(engine.EngineProgram.installedWith(jar).isEmpty)
+      Files.delete(program)
+      Files.createSymbolicLink(program, jar)
+      for (path <- Seq(program, program.getParent)) {
+        Files.setAttribute(path, "unix:uid", 12345, NOFOLLOW_LINKS)
+        assert(engine.EngineProgram.installedWith(jar).isEmpty, path)
+        Files.setAttribute(path, "unix:uid", 0, NOFOLLOW_LINKS)
+      }
     } finally FileUtils.deleteDirectory(root.toFile)
   }
 

@@ -2,6 +2,7 @@ package dev.bellows.spark.engine
 
 import java.io.IOException
 import java.nio.file.{Files, Path, Paths}
+import java.nio.file.LinkOption.NOFOLLOW_LINKS
 import java.util.concurrent.TimeUnit
 
 import scala.io.Source
@@ -25,15 +26,18 @@ private[spark] object EngineProgram {
       try unpack()
       catch {
         case cause: IOException =>
-          log.warn(s"The owner of $jar has no Bellows engine at ${beside(jar)}, and none could be taken from it", cause)
+          log.warn(s"There is no usable engine at ${beside(jar)}, and none could be taken from $jar", cause)
           jar.resolve(Entry.tail)
       }
     }
   }
 
-  /** For a jar in a folder of /tmp, any user could have put a program there. */
-  def installedWith(jar: Path): Option[Path] =
-    Some(beside(jar)).filter(program => Files.exists(program) && Files.getOwner(program) == Files.getOwner(jar))
+  /** For a jar in a folder of /tmp, any user could have put a program or a link there. */
+  def installedWith(jar: Path): Option[Path] = Some(beside(jar)).filter(Files.exists(_)).filter { program =>
+    val isOwn = Seq(program.getParent, program).forall(Files.getOwner(_, NOFOLLOW_LINKS) == Files.getOwner(jar))
+    if (!isOwn) log.warn(s"Bellows ignores $program, since it or its folder has another owner than $jar")
+    isOwn
+  }
 
   private def beside(jar: Path): Path = jar.resolveSibling("../bin/bellows-executor").normalize()
 
