@@ -61,7 +61,7 @@ func TestCommandsOnAMachine(t *testing.T) {
 
 func TestCommandsInSentencesExist(t *testing.T) {
 	needBuild(t)
-	mention := regexp.MustCompile(`^(?:kubectl )?bellows ([a-z-]+)`)
+	mention := regexp.MustCompile(`^(?:kubectl )?bellows(?:( [a-z][a-z-]*)| -)`)
 	helps := map[string]string{}
 	for _, page := range manual.Pages(t) {
 		for _, span := range codeSpan.FindAllStringSubmatch(page.Prose, -1) {
@@ -69,13 +69,13 @@ func TestCommandsInSentencesExist(t *testing.T) {
 			if parts == nil {
 				continue
 			}
-			name := parts[1]
-			if helps[name] == "" {
-				help, _ := exec.Command(filepath.Join(toolcache.Root(), "dist", "bin", "bellows"), name, "--help").Output()
-				helps[name] = string(help)
+			subcommand := parts[1] // Empty where the flags are those of bellows itself.
+			if helps[subcommand] == "" {
+				help, _ := exec.Command(filepath.Join(toolcache.Root(), "dist", "bin", "bellows"), strings.Fields(subcommand+" --help")...).Output()
+				helps[subcommand] = string(help)
 			}
-			for _, word := range append(regexp.MustCompile(` --?[a-z-]+`).FindAllString(span[1], -1), "  bellows "+name) {
-				if !strings.Contains(helps[name], word) {
+			for _, word := range append(regexp.MustCompile(` --?[a-z-]+`).FindAllString(span[1], -1), "  bellows"+subcommand) {
+				if !strings.Contains(helps[subcommand], word) {
 					t.Errorf("%s: the help of %q lacks %q", page.Path, span[1], word)
 				}
 			}
