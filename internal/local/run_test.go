@@ -167,6 +167,18 @@ func TestSpark35GetsItsOwnJarAndRoomForTheEngine(t *testing.T) {
 	}
 }
 
+func TestEnginePropertiesNeedAPatchThatThePluginAccepts(t *testing.T) {
+	run := machine(t)
+	run.Spark.ScalaVersion = "2.12"
+	for version, isRefused := range map[string]bool{"3.5.0": true, "3.5.1-vendor-2": true, "3.5.2": true, "3.5.3": false, "3.5.10": false} {
+		run.Spark.Version = version
+		_, err := run.Spark.EngineProperties(run.Bellows)
+		if (err != nil) != isRefused || isRefused && !strings.Contains(err.Error(), "needs Spark 3.5.3") {
+			t.Errorf("%s: got %v", version, err)
+		}
+	}
+}
+
 func TestAnUnknownSparkRunsWithTheLoaderAlone(t *testing.T) {
 	run := machine(t)
 	run.Spark.Version = "5.0.0"

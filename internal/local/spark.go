@@ -2,10 +2,8 @@
 package local
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +16,9 @@ import (
 
 // lines are those of Spark that the plugin is built for, each with its Scala.
 var lines = map[string]string{"3.5": "2.12", "4.0": "2.13", "4.1": "2.13", "4.2": "2.13", "4.3": "2.13"}
+
+// tooOld are the releases of those lines that the plugin refuses.
+var tooOld = regexp.MustCompile(`^3\.5\.[0-2](\D|$)`)
 
 // Spark is an installation of Spark.
 type Spark struct {
@@ -52,11 +53,11 @@ func (s Spark) line() string {
 	return major + "." + minor
 }
 
-func (s Spark) isSupported() bool { return lines[s.line()] == s.ScalaVersion }
+func (s Spark) hasJar() bool { return lines[s.line()] == s.ScalaVersion }
 
 // pluginJar is the loader for a Spark that Bellows does not fit, which then runs as it is and says so.
 func (s Spark) pluginJar(bellows install.Root) (string, error) {
-	if !s.isSupported() {
+	if !s.hasJar() {
 		return bellows.Jar(submit.LoaderJar)
 	}
 	return bellows.Jar(install.PluginJar(s.line()))
@@ -64,8 +65,8 @@ func (s Spark) pluginJar(bellows install.Root) (string, error) {
 
 // EngineProperties turn the engine on. They include spark-defaults.conf, which Spark skips when it is given another file.
 func (s Spark) EngineProperties(bellows install.Root) (submit.Properties, error) {
-	if !s.isSupported() {
-		return nil, fmt.Errorf("SPARK_HOME has Spark %s for Scala %s, and the engine needs Spark 3.5 for Scala 2.12, or 4.0 to 4.3", s.Version, s.ScalaVersion)
+	if !s.hasJar() || tooOld.MatchString(s.Version) {
+		return nil, fmt.Errorf("SPARK_HOME has Spark %s for Scala %s, and the engine needs Spark 3.5.3 or a later 3.5 for Scala 2.12, or 4.0 to 4.3", s.Version, s.ScalaVersion)
 	}
 	jar, err := s.pluginJar(bellows)
 	if err != nil {
@@ -87,11 +88,12 @@ func (s Spark) EngineProperties(bellows install.Root) (submit.Properties, error)
 }
 
 func (s Spark) defaults() (submit.Properties, error) {
-	file := filepath.Join(cmp.Or(os.Getenv("SPARK_CONF_DIR"), filepath.Join(s.Home, "conf")), "spark-defaults.conf")
-	properties, err := sparksubmit.ReadProperties(file)
-	if errors.Is(err, fs.ErrNotExist) {
+	file, found := sparksubmit.DefaultsFile(s.Home)
+	if !found {
 		return submit.Properties{}, nil
-	} else if err != nil {
+	}
+	properties, err := sparksubmit.ReadProperties(file)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return properties, nil

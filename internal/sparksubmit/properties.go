@@ -69,20 +69,24 @@ func (a *Arguments) gather(r *Request) (map[string]string, error) {
 
 func (a *Arguments) files() []string {
 	var files []string
-	folder := os.Getenv("SPARK_CONF_DIR")
-	if home := os.Getenv("SPARK_HOME"); folder == "" && home != "" {
-		folder = filepath.Join(home, "conf")
-	}
-	if folder != "" && (a.propertiesFile == "" || a.loadDefaults) {
-		defaults := filepath.Join(folder, "spark-defaults.conf")
-		if _, err := os.Stat(defaults); !errors.Is(err, fs.ErrNotExist) {
-			files = append(files, defaults)
-		}
+	if defaults, found := DefaultsFile(os.Getenv("SPARK_HOME")); found && (a.propertiesFile == "" || a.loadDefaults) {
+		files = append(files, defaults)
 	}
 	if a.propertiesFile != "" {
 		files = append(files, a.propertiesFile)
 	}
 	return append(files, a.extraFiles...)
+}
+
+// DefaultsFile finds the spark-defaults.conf that a Spark would read. Its home may be unknown.
+func DefaultsFile(sparkHome string) (path string, found bool) {
+	folder := os.Getenv("SPARK_CONF_DIR")
+	if folder == "" && sparkHome != "" {
+		folder = filepath.Join(sparkHome, "conf")
+	}
+	path = filepath.Join(folder, "spark-defaults.conf")
+	_, err := os.Stat(path)
+	return path, folder != "" && !errors.Is(err, fs.ErrNotExist)
 }
 
 // ReadProperties reads a file as spark-submit does. Its errors leave out the path.
