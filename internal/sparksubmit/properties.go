@@ -89,7 +89,7 @@ func DefaultsFile(sparkHome string) (path string, found bool) {
 	return path, folder != "" && !errors.Is(err, fs.ErrNotExist)
 }
 
-// ReadProperties reads a file as spark-submit does. Its errors leave out the path.
+// ReadProperties reads a file as spark-submit does, but for dropping a byte order mark. Its errors leave out the path.
 func ReadProperties(path string) (map[string]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -100,8 +100,9 @@ func ReadProperties(path string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The loader would end a value at a backslash before CRLF, where Java goes on to the next line.
-	loaded, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+	// Java joins lines at a backslash before CRLF, and allows one at the very end. The loader does neither.
+	text = strings.ReplaceAll(text, "\r\n", "\n") + "\n"
+	loaded, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes([]byte(text))
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +110,9 @@ func ReadProperties(path string) (map[string]string, error) {
 	for _, key := range loaded.Keys() {
 		if strings.ContainsAny(key+read[key], "\x00\ufffd") {
 			return nil, fmt.Errorf("%.100q has a character that cannot be read; write it unescaped, and save the file as UTF-8", key)
+		}
+		if name, _, isSplit := strings.Cut(key, "\n"); isSplit {
+			return nil, fmt.Errorf("a backslash ends the line within the name %.100q; put a space or = before it", name)
 		}
 		read[key] = strings.Trim(read[key], " \t\f")
 	}
