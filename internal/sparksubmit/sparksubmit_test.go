@@ -110,6 +110,24 @@ func TestPropertiesFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestHowAPropertiesFileEnds(t *testing.T) {
+	for text, value := range map[string]string{
+		`spark.a end\`:           "end",
+		`spark.a end\\`:          `end\`,
+		"spark.a end\\\r\n":      "end",
+		"spark.a e\\\r\n  nd":    "end",
+		"\ufeffspark.a end\r\n ": "end",
+	} {
+		app, _, err := parse(t, "--properties-file p a.py", map[string]string{"p": text})
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if diff := cmp.Diff(map[string]string{"spark.a": value, keyName: "a.py", keyInstances: "2"}, app.Spec.SparkConf); diff != "" {
+			t.Errorf("%q:\n%s", text, diff)
+		}
+	}
+}
+
 func TestAnyNameGivesAValidOne(t *testing.T) {
 	for name, want := range map[string]string{"Daily Report (v2)": "daily-report-v2-", "日本": "spark-", "2024": "spark-2024-", strings.Repeat("abc ", 30): strings.Repeat("abc-", 10)} {
 		if got := namePrefix(name); got != want {
@@ -135,9 +153,12 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"--proxy-user a --principal b":                 "exclude each other",
 		"--properties-file absent":                     "absent: no such file",
 		"--properties-file latin":                      `"spark.a" has a character that cannot be read`,
+		"--properties-file split":                      `within the name "spark.jars"`,
+		"--properties-file cut":                        `within the name "spark.jars"`,
 		"-c spark.kubernetes.driver.podTemplateFile=t": "podTemplateFile: t: there is no pod",
 	} {
-		if _, _, err := parse(t, flags+" a.py", map[string]string{"latin": "spark.a=caf\xe9", "t": ""}); err == nil || !strings.Contains(err.Error(), want) {
+		files := map[string]string{"latin": "spark.a=caf\xe9", "split": "spark.jars\\\n  a.jar\n", "cut": `spark.jars\`, "t": ""}
+		if _, _, err := parse(t, flags+" a.py", files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", flags, err, want)
 		}
 	}
